@@ -1,0 +1,52 @@
+# How every folder under src/modeflow becomes a library and a test program.
+
+function(modeflow_compile_options target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
+  # Designated initialisers leave out fields that have defaults, on purpose. The hot loops are vectorised by
+  # hand, so -O3 would only lengthen the build.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                         $<$<CONFIG:Release>:-O2>)
+  if(MODEFLOW_WERROR)
+    target_compile_options(${target} PRIVATE -Werror)
+  endif()
+  if(MODEFLOW_SANITIZE)
+    target_compile_options(${target} PRIVATE -Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
+                           -D_GLIBCXX_ASSERTIONS)
+    target_link_options(${target} PUBLIC -fsanitize=address,undefined)
+  endif()
+endfunction()
+
+# modeflow_folder(NAME [PUBLIC libs...] [PRIVATE libs...] [TEST_LIBRARIES libs...] [TEST_LABEL label])
+# makes modeflow::NAME from the folder's sources, and NAME_test from its *_test.cpp files.
+function(modeflow_folder name)
+  cmake_parse_arguments(arg "" "TEST_LABEL" "PUBLIC;PRIVATE;TEST_LIBRARIES" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  set(tests ${sources})
+  list(FILTER tests INCLUDE REGEX "_test\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "(_test|_fuzz|/main)\\.cpp$")
+  file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.hpp)
+
+  add_library(modeflow_${name} STATIC ${sources} ${headers})
+  add_library(modeflow::${name} ALIAS modeflow_${name})
+  set_target_properties(modeflow_${name} PROPERTIES EXPORT_NAME ${name} LINKER_LANGUAGE CXX)
+  modeflow_compile_options(modeflow_${name})
+  target_include_directories(modeflow_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
+                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_libraries(modeflow_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+
+  if(MODEFLOW_TESTS AND tests)
+    add_executable(${name}_test ${tests})
+    modeflow_compile_options(${name}_test)
+    target_compile_options(${name}_test PRIVATE -Og)
+    target_link_libraries(${name}_test PRIVATE modeflow_${name} modeflow_testing ${arg_TEST_LIBRARIES})
+    set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    if(NOT arg_TEST_LABEL)
+      set(arg_TEST_LABEL unit)
+    endif()
+    include(GoogleTest)
+    gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                         PROPERTIES LABELS ${arg_TEST_LABEL}
+                         ENVIRONMENT MODEFLOW_CHECKOUT=${PROJECT_SOURCE_DIR})
+  endif()
+endfunction()

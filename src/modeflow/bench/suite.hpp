@@ -1,0 +1,7 @@
+#pragma once
+
+namespace modeflow {
+
+struct BenchReport;
+
+}  // namespace modeflow

@@ -1,0 +1,11 @@
+find_package(CLI11 REQUIRED)
+modeflow_folder(cli PUBLIC modeflow::reports PRIVATE $<BUILD_INTERFACE:CLI11::CLI11> TEST_LABEL suite)
+if(MODEFLOW_BENCH)
+  target_link_libraries(modeflow_cli PRIVATE modeflow::bench)
+  target_compile_definitions(modeflow_cli PRIVATE MODEFLOW_BENCH)
+endif()
+
+add_executable(modeflow main.cpp)
+modeflow_compile_options(modeflow)
+target_link_libraries(modeflow PRIVATE modeflow::cli)
+set_target_properties(modeflow PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <atomic>
+#include <iosfwd>
+
+#include "modeflow/base/names.hpp"
+#include "modeflow/study/run.hpp"
+
+namespace modeflow::cli {
+
+struct Environment {
+  std::ostream& out;
+  std::ostream& err;
+  bool show_progress = false;  // `err` is a terminal
+  const std::atomic<bool>* stop = nullptr;
+  RunHooks hooks;
+};
+
+// The whole command line, without the program's name. Returns the exit status.
+int run_program(const Names& arguments, const Environment& environment);
+
+}  // namespace modeflow::cli

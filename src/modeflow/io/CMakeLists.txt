@@ -1,0 +1,1 @@
+modeflow_folder(io PUBLIC modeflow::model)

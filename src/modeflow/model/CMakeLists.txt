@@ -1,0 +1,1 @@
+modeflow_folder(model PUBLIC modeflow::linalg)

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "modeflow/base/names.hpp"
+#include "modeflow/linalg/matrix.hpp"
+
+namespace modeflow {
+
+// A table with a row per item and a column per feature.
+struct Dataset {
+  Names items;
+  Names features;
+  Matrix values;
+};
+
+// Tables can be large, so experiments, phases and results share them.
+using SharedDataset = std::shared_ptr<const Dataset>;
+SharedDataset share(Dataset data);
+
+// Items and features named 1, 2, ...
+Dataset unnamed_dataset(Matrix values);
+
+struct Group {
+  std::string name;
+  std::vector<int> items;
+};
+
+enum class InputKind { one_hot, targets, orthogonal, given, facts };
+const Names& spellings(InputKind);
+
+// What the network is shown for each item: either the one unit that is on, or a whole pattern.
+struct Inputs {
+  InputKind kind = InputKind::one_hot;
+  Index size = 0;          // input units
+  std::vector<int> units;  // per item; empty if there are patterns. Only facts give two items one unit
+  Matrix patterns;         // items × size; empty if there are units
+
+  // A second one-hot input, which feeds layer 2: the relation of a Rumelhart network.
+  Index context_size = 0;
+  std::vector<int> contexts;  // per item
+
+  [[nodiscard]] bool has_units() const { return !units.empty(); }
+  [[nodiscard]] Matrix dense() const;  // items × size, whatever the kind
+};
+
+Inputs one_hot_inputs(Index items);
+Inputs target_inputs(const Dataset& data);
+Inputs orthogonal_inputs(Index items);  // orthonormal rows, the same for every seed
+Inputs given_inputs(Matrix patterns);
+
+}  // namespace modeflow

@@ -1,0 +1,101 @@
+#include "modeflow/model/experiment.hpp"
+
+#include <algorithm>
+
+#include "modeflow/base/error.hpp"
+
+namespace modeflow {
+
+const Names& spellings(Engine) {
+  static const Names names = {"theory", "decoupled", "ode", "descent"};
+  return names;
+}
+
+const Names& spellings(Loss) {
+  static const Names names = {"half-sse", "sse", "mse"};
+  return names;
+}
+
+const Names& spellings(Update) {
+  static const Names names = {"batch", "online", "sampled"};
+  return names;
+}
+
+const Names& spellings(Stepper) {
+  static const Names names = {"euler", "rk4", "dopri5", "fehlberg78", "bulirsch-stoer"};
+  return names;
+}
+
+const Names& spellings(Spacing) {
+  static const Names names = {"linear", "log"};
+  return names;
+}
+
+const Names& spellings(Quantity) {
+  static const Names names = {"loss",           "total_error", "error",      "mode",
+                              "singular_value", "output",      "similarity", "weight_change"};
+  return names;
+}
+
+bool RunSettings::uses(Engine engine) const {
+  return std::ranges::find(engines, engine) != engines.end();
+}
+
+int Experiment::parent(std::size_t phase) const {
+  const std::string& from = phases[phase].from;
+  if (from.empty()) return static_cast<int>(phase) - 1;
+  Names earlier;
+  for (std::size_t k = 0; k < phase; ++k) earlier.push_back(phases[k].name);
+  earlier.emplace_back("start");
+  const int index = require_name("earlier phase", earlier, from);
+  return index == static_cast<int>(phase) ? -1 : index;
+}
+
+const SharedDataset& Experiment::targets(std::size_t phase) const {
+  for (int at = static_cast<int>(phase); at >= 0; at = parent(at)) {
+    if (phases[at].targets) return phases[at].targets;
+  }
+  return data;
+}
+
+std::vector<int> items_named(const Experiment& experiment, const std::string& name) {
+  Names known = experiment.data->items;
+  for (const Group& group : experiment.groups) known.push_back(group.name);
+  const int index = require_name(experiment.groups.empty() ? "item" : "item or group", known, name);
+  const auto items = static_cast<int>(experiment.data->items.size());
+  return index < items ? std::vector{index} : experiment.groups[index - items].items;
+}
+
+std::vector<double> rates_by_name(const Experiment& experiment, const std::map<std::string, double>& named,
+                                  double others) {
+  const Names& items = experiment.data->items;
+  std::vector<double> rates(items.size(), others);
+  std::vector<const std::string*> set_by(items.size(), nullptr);
+  std::vector<bool> own(items.size(), false);
+  std::vector<std::pair<const std::string*, std::vector<int>>> groups;
+  const auto assign = [&](int item, const std::string& name) {
+    if (set_by[item] != nullptr && rates[item] != named.at(name)) {
+      refuse("'{}' gets the rate {} from '{}' and {} from '{}': give it one rate of its own", items[item],
+             rates[item], *set_by[item], named.at(name), name);
+    }
+    rates[item] = named.at(name);
+    set_by[item] = &name;
+  };
+  for (const auto& entry : named) {
+    std::vector<int> members = items_named(experiment, entry.first);
+    if (members.size() == 1 && fold_case(items[members[0]]) == fold_case(entry.first)) {
+      assign(members[0], entry.first);
+      own[members[0]] = true;
+    } else {
+      groups.emplace_back(&entry.first, std::move(members));
+    }
+  }
+  for (const auto& [name, members] : groups) {
+    for (const int item : members) {
+      if (!own[item]) assign(item, *name);
+    }
+  }
+  return rates;
+}
+
+}  // namespace modeflow

@@ -1,0 +1,60 @@
+#include "modeflow/model/results.hpp"
+
+#include <algorithm>
+
+#include "modeflow/base/error.hpp"
+
+namespace modeflow {
+
+const Names& spellings(Basis) {
+  static const Names names = {"exact", "approximate", "none"};
+  return names;
+}
+
+const EngineResult* PhaseResult::find(Engine engine) const {
+  const auto found = std::ranges::find(engines, engine, &EngineResult::engine);
+  return found == engines.end() ? nullptr : &*found;
+}
+
+const EngineResult& PhaseResult::engine(Engine engine) const {
+  if (const EngineResult* result = find(engine)) return *result;
+  const std::string why = engine == Engine::theory      ? theory.reason
+                          : engine == Engine::decoupled ? decoupled.reason
+                                                        : "it was not asked for";
+  refuse("phase '{}' has no curves from {}: {}", name, name_of(engine), why);
+}
+
+Index PhaseResult::row(Quantity quantity, const std::string& first, const std::string& second) const {
+  const auto found = std::ranges::find_if(series, [&](const Series& one) {
+    return one.quantity == quantity && one.name == first && one.name2 == second;
+  });
+  if (found == series.end()) {
+    refuse("phase '{}' did not record {} '{}' '{}'", name, name_of(quantity), first, second);
+  }
+  return found - series.begin();
+}
+
+std::vector<Index> PhaseResult::rows(Quantity quantity) const {
+  std::vector<Index> found;
+  for (Index k = 0; k < std::ssize(series); ++k) {
+    if (series[k].quantity == quantity) found.push_back(k);
+  }
+  return found;
+}
+
+const Gap& PhaseResult::gap(Engine first, Engine second, Quantity quantity) const {
+  for (const Gap& one : gaps) {
+    if (one.quantity == quantity && std::minmax(one.first, one.second) == std::minmax(first, second))
+      return one;
+  }
+  refuse("phase '{}' does not compare {} with {} in {}", name, name_of(first), name_of(second),
+         name_of(quantity));
+}
+
+const PhaseResult& Results::phase(const std::string& name) const {
+  Names known;
+  for (const PhaseResult& one : phases) known.push_back(one.name);
+  return phases[require_name("phase", known, name)];
+}
+
+}  // namespace modeflow

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "modeflow/model/measures.hpp"
+#include "modeflow/model/trajectory.hpp"
+
+namespace modeflow {
+
+// One network in one phase. Its times are the phase's, as far as it went; if it stopped at a target, the last
+// is its own.
+struct Curves {
+  std::uint64_t seed = 0;
+  std::vector<double> times;
+  Matrix values;  // series × times
+  bool reached_target = false;
+  Weights final_weights;  // only if the phase saves them
+};
+
+inline constexpr std::array band_probabilities = {0.05, 0.25, 0.5, 0.75, 0.95};
+
+// Quantiles over the seeds. A network that has stopped counts with its last values.
+struct Bands {
+  std::vector<double> times;                                // empty for a single seed
+  std::array<Matrix, band_probabilities.size()> quantiles;  // each series × times
+  bool exact = true;  // false if the ensemble was too large to keep, and they come from a sketch
+
+  [[nodiscard]] const Matrix& low() const { return quantiles.front(); }
+  [[nodiscard]] const Matrix& median() const { return quantiles[2]; }
+  [[nodiscard]] const Matrix& high() const { return quantiles.back(); }
+};
+
+struct EngineResult {
+  Engine engine = Engine::theory;
+  std::vector<Curves> seeds;  // every seed's if run.per_seed, else the first one's
+  Bands bands;
+  std::array<double, band_probabilities.size()> end_times{};  // quantiles of when the phase ended
+  int networks = 0;
+  int reached_target = 0;        // how many of them
+  std::int64_t evaluations = 0;  // of the gradient, over all seeds
+};
+
+// The largest difference between two engines in one quantity, over all its series, shared times and seeds.
+struct Gap {
+  Engine first = Engine::theory;
+  Engine second = Engine::theory;
+  Quantity quantity = Quantity::loss;
+  double largest = 0;
+  double scale = 0;  // the largest value that the quantity takes
+  double time = 0;
+  std::string name;
+
+  [[nodiscard]] double relative() const { return scale > 0 ? largest / scale : 0; }
+};
+
+struct PhaseResult {
+  std::string name;
+  std::vector<Series> series;
+  double presentations_per_time = 0;  // Σ rates / learning rate
+  Vector mode_strengths;              // what the `mode` curves head for
+  Standing theory{.basis = Basis::none, .reason = "the theory engine was not asked for"};  // the worst seed's
+  Standing decoupled{.basis = Basis::none, .reason = "the decoupled engine was not asked for"};
+  std::vector<EngineResult> engines;  // those that gave curves
+  std::vector<Gap> gaps;
+
+  [[nodiscard]] const EngineResult* find(Engine engine) const;
+  [[nodiscard]] const EngineResult& engine(Engine engine) const;  // refuses one that gave no curves
+  // The row of a series in Curves::values and Bands::quantiles; refuses one that was not recorded.
+  [[nodiscard]] Index row(Quantity quantity, const std::string& first = {},
+                          const std::string& second = {}) const;
+  [[nodiscard]] std::vector<Index> rows(Quantity quantity) const;
+  [[nodiscard]] const Gap& gap(Engine first, Engine second, Quantity quantity) const;  // in either order
+};
+
+struct Results {
+  Experiment experiment;  // resolved: all settings as used
+  std::vector<std::string> notices;
+  std::vector<PhaseResult> phases;
+  int seeds_done = 0;  // below run.seeds only after an interruption
+
+  [[nodiscard]] const PhaseResult& phase(const std::string& name) const;
+};
+
+}  // namespace modeflow

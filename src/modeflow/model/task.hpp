@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "modeflow/linalg/decompositions.hpp"
+#include "modeflow/model/experiment.hpp"
+
+namespace modeflow {
+
+// One phase as every engine sees it: descend
+//
+//   loss = loss_scale · ½ Σᵢ ratesᵢ ‖maskᵢ ∘ (yᵢ − ŷᵢ)‖²,    Ẇₖ = −projection_ratesₖ · ∂loss/∂Wₖ.
+struct Task {
+  std::string name;  // keys the order of items and fresh draws
+  Architecture architecture;
+  Inputs inputs;
+  SharedDataset data;
+  Matrix mask;  // items × features, 0 where a cell is hidden; empty if none is
+  Vector rates;
+  double loss_scale = 1;
+  std::vector<double> projection_rates;  // 0 is frozen
+
+  [[nodiscard]] const Matrix& targets() const { return data->values; }
+  [[nodiscard]] std::vector<int> trained_items() const;  // those with a rate above 0
+  [[nodiscard]] bool all_learn_alike() const;            // every projection has rate 1
+
+  // With P = loss_scale · diag(rates), so that these give the flow for any loss.
+  [[nodiscard]] Matrix input_correlation() const;         // Σx = XᵀPX, inputs × inputs
+  [[nodiscard]] Matrix input_output_correlation() const;  // Σyx = YᵀPX, features × inputs
+};
+
+// The experiment must be resolved.
+Task make_task(const Experiment& experiment, std::size_t phase);
+
+// The SVD of the trained items' targets, cut to its rank. u has a row for every item, 0 for those left out.
+Svd trained_modes(const Task& task);
+
+}  // namespace modeflow

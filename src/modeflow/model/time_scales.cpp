@@ -1,0 +1,75 @@
+#include "modeflow/model/time_scales.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "modeflow/base/statistics.hpp"
+
+namespace modeflow {
+namespace {
+
+// The largest eigenvalue of XᵀPX.
+double input_power(const Inputs& inputs, const Vector& rates) {
+  if (!inputs.has_units())
+    return std::pow(estimate_spectral_norm(rates.cwiseSqrt().asDiagonal() * inputs.patterns), 2);
+  Vector by_unit = Vector::Zero(inputs.size);
+  for (Index item = 0; item < rates.size(); ++item) by_unit(inputs.units[item]) += rates(item);
+  return by_unit.maxCoeff();
+}
+
+// Half the loss's largest curvature, if the learned map has norm `learned`, shared evenly between the layers.
+double rate_for(const Task& task, const Weights& start, double learned) {
+  const int depth = task.architecture.depth;
+  std::vector<double> squares(depth);
+  for (int layer = 0; layer < depth; ++layer)
+    squares[layer] = std::pow(estimate_spectral_norm(start[layer]), 2);
+  double gain = 0;
+  for (int layer = 0; layer < depth; ++layer) {
+    double others = 1;
+    for (int other = 0; other < depth; ++other) {
+      if (other != layer) others *= std::max(squares[other], std::pow(learned, 2.0 / depth));
+    }
+    gain += others;
+  }
+  // A layer that starts large keeps its lead over the rest.
+  const auto [least, most] = std::ranges::minmax(squares);
+  gain +=
+      std::pow(std::max(most, std::pow(learned, 2.0 / depth)), depth - 2) * (depth > 1 ? most - least : 0);
+  double curvature = input_power(task.inputs, task.rates) * gain;
+  if (std::ssize(start) > depth)
+    curvature += task.rates.sum() * std::max(1.0, gain);  // all items share a bias
+  const double rate = task.loss_scale * std::ranges::max(task.projection_rates) * curvature / 2;
+  return rate > 0 ? rate : 1;
+}
+
+double learned_norm(const Task& task) {
+  const double inputs = std::sqrt(input_power(task.inputs, Vector::Ones(task.rates.size())));
+  return inputs > 0 ? estimate_spectral_norm(task.targets()) / inputs : 0;
+}
+
+}  // namespace
+
+double fastest_rate(const Task& task, const Weights& start) {
+  return rate_for(task, start, learned_norm(task));
+}
+
+double safe_learning_rate(const Task& task, const Weights& start) {
+  // Nearly parallel inputs need large weights to tell them apart.
+  const double learned = task.inputs.has_units()
+                             ? learned_norm(task)
+                             : estimate_spectral_norm(least_squares(task.inputs.patterns, task.targets()));
+  return round_down_125(0.5 / rate_for(task, start, learned));
+}
+
+double small_weight_scale(const Weights& weights, int depth) {
+  double scale = 0;
+  for (int layer = 0; layer < depth; ++layer) {
+    for (Index column = 0; column < weights[layer].cols(); ++column) {
+      const double largest = weights[layer].col(column).cwiseAbs().maxCoeff();
+      if (largest > 0 && (scale == 0 || largest < scale)) scale = largest;
+    }
+  }
+  return scale;
+}
+
+}  // namespace modeflow

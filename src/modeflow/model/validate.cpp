@@ -1,0 +1,267 @@
+#include "modeflow/model/validate.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "modeflow/base/control.hpp"
+#include "modeflow/model/resolve.hpp"
+
+namespace modeflow {
+namespace {
+
+// Squares and sums of such values stay far inside the range of a double.
+constexpr double largest_value = 1e50;
+
+// Checks one table of settings, and names the key in what it throws.
+class Rules {
+ public:
+  explicit Rules(std::string table) : prefix_(std::move(table) + ".") {}
+  Rules(int phase, const std::string& name) : label_(fmt::format("phase '{}': ", name)), phase_(phase) {}
+
+  template <typename... Args>
+  void require(bool holds, const std::string& key, fmt::format_string<Args...> format, Args&&... args) const {
+    if (holds) return;
+    throw SettingError(prefix_ + key, phase_, label_ + fmt::format(format, std::forward<Args>(args)...));
+  }
+
+  void positive(const std::string& key, double value) const {
+    require(value > 0 && value <= largest_value, key, "{} must be a finite number above 0, not {}", key,
+            value);
+  }
+
+  void not_negative(const std::string& key, double value) const {
+    require(value >= 0 && value <= largest_value, key, "{} must be finite and not negative, but is {}", key,
+            value);
+  }
+
+  void finite(const std::string& key, const Matrix& values, const std::string& what) const {
+    require((values.array().abs() <= largest_value).all(), key,
+            "{} must be finite numbers of size {:.0e} at most: mend or rescale them", what, largest_value);
+  }
+
+  void table(const std::string& key, const Dataset& data) const {
+    require(data.values.size() > 0, key, "the table has no items or no features");
+    require(std::ssize(data.items) == data.values.rows() && std::ssize(data.features) == data.values.cols(),
+            key, "the table is {}×{} but names {} items and {} features", data.values.rows(),
+            data.values.cols(), data.items.size(), data.features.size());
+    finite(key, data.values, "the table's values");
+  }
+
+  template <typename Enum>
+  void distinct(const std::string& key, const std::vector<Enum>& values) const {
+    require(!values.empty(), key, "{} must list at least one entry", key);
+    for (const Enum value : values) {
+      require(std::ranges::count(values, value) == 1, key, "{} lists '{}' twice", key, name_of(value));
+    }
+  }
+
+  // For checks that other code makes by throwing Error.
+  template <typename Action>
+  void attempt(const std::string& key, Action action) const {
+    try {
+      action();
+    } catch (const Error& error) {
+      require(false, key, "{}", error.what());
+    }
+  }
+
+ private:
+  std::string prefix_;
+  std::string label_;
+  int phase_ = -1;
+};
+
+bool all_below(const std::vector<int>& indices, Index end) {
+  return std::ranges::all_of(indices, [&](int index) { return index >= 0 && index < end; });
+}
+
+void check_data(const Experiment& experiment) {
+  const Rules rules("data");
+  rules.table("file", *experiment.data);
+  const Inputs& inputs = experiment.inputs;
+  const Index items = experiment.data->values.rows();
+  const Index rows = inputs.has_units() ? std::ssize(inputs.units) : inputs.patterns.rows();
+  rules.require(rows == items, "inputs",
+                "the inputs have {} rows, but the data has {} items: give a row per item", rows, items);
+  rules.require(
+      inputs.has_units() ? all_below(inputs.units, inputs.size) : inputs.patterns.cols() == inputs.size,
+      "inputs", "the inputs do not fit their {} units", inputs.size);
+  rules.require(std::ssize(inputs.contexts) == (inputs.context_size > 0 ? items : 0) &&
+                    all_below(inputs.contexts, inputs.context_size),
+                "inputs", "every item needs one of the {} relations", inputs.context_size);
+  rules.finite("inputs", inputs.patterns, "the inputs");
+
+  const Rules groups("groups");
+  const std::set<std::string> item_names(experiment.data->items.begin(), experiment.data->items.end());
+  for (const Group& group : experiment.groups) {
+    groups.require(!group.items.empty() && all_below(group.items, items), group.name,
+                   "group '{}' must list at least one of the data's items", group.name);
+    groups.require(!item_names.contains(group.name), group.name,
+                   "group '{}' has the name of an item: rename it", group.name);
+  }
+}
+
+void check_given_weights(const Weights& weights, const Architecture& architecture) {
+  const Rules rules("network");
+  rules.require(weights.size() == architecture.projections.size(), "weights",
+                "this network has {} weight matrices, but {} are given", architecture.projections.size(),
+                weights.size());
+  for (std::size_t k = 0; k < weights.size(); ++k) {
+    const Projection& projection = architecture.projections[k];
+    rules.require(
+        weights[k].rows() == projection.rows && weights[k].cols() == projection.columns, "weights",
+        "weight matrix {} has the shape {}×{}, but must be {}×{} (outputs × inputs) to fit the data and "
+        "its neighbours",
+        k + 1, weights[k].rows(), weights[k].cols(), projection.rows, projection.columns);
+    rules.finite("weights", weights[k], fmt::format("the entries of weight matrix {}", k + 1));
+  }
+}
+
+void check_imbalance(const Network& network, const Architecture& architecture) {
+  const Rules rules("network");
+  rules.require(std::abs(network.imbalance) <= largest_value, "imbalance", "imbalance must be finite");
+  if (network.imbalance == 0) return;
+  rules.require(network.init == Init::balanced, "imbalance", "imbalance needs init = \"balanced\"");
+  rules.require(architecture.depth == 2, "imbalance", "imbalance needs exactly one hidden layer");
+  const bool positive = network.imbalance > 0;
+  const Index most = positive ? architecture.outputs() : architecture.inputs();
+  rules.require(architecture.projections[0].rows <= most, "imbalance",
+                "no weights have imbalance {} with more hidden units than {}: set hidden to {} or fewer",
+                network.imbalance, positive ? "outputs" : "inputs", most);
+}
+
+void check_network(const Experiment& experiment) {
+  const Rules rules("network");
+  const Network& network = experiment.network;
+  rules.positive("a0", network.a0);
+  rules.positive("spread", network.spread);
+  rules.require(std::ssize(*network.hidden) < most_layers, "hidden", "a network may have {} layers at most",
+                most_layers);
+  for (const int width : *network.hidden) {
+    rules.require(width >= 1, "hidden", "hidden widths must be at least 1, not {}", width);
+  }
+  if (network.output_bias) {
+    rules.require(network.biases && std::isfinite(*network.output_bias), "output_bias",
+                  "output_bias must be finite, and needs biases = true");
+  }
+  const Architecture architecture =
+      make_architecture(network, experiment.inputs, experiment.targets(0)->values.cols());
+  rules.attempt("hidden", [&] {
+    constexpr double copies = 4;  // the start, an engine's own, a gradient and a sample
+    double count = 0;
+    for (const Projection& one : architecture.projections) count += double(one.rows) * double(one.columns);
+    require_memory(copies * sizeof(double) * count, "this network", "use fewer hidden units");
+  });
+  if (!network.weights.empty()) check_given_weights(network.weights, architecture);
+  check_imbalance(network, architecture);
+}
+
+void check_sampling(const Rules& rules, const Sampling& sampling) {
+  if (sampling.intervals) {
+    rules.require(*sampling.intervals >= 1 && *sampling.intervals <= most_intervals, "intervals",
+                  "intervals must be from 1 to {}, not {}", most_intervals, *sampling.intervals);
+  }
+  for (const double time : sampling.times) rules.not_negative("times", time);
+  rules.require(std::ranges::adjacent_find(sampling.times, std::greater_equal()) == sampling.times.end(),
+                "times", "times must rise");
+  rules.require(sampling.times.empty() || (!sampling.intervals && !sampling.spacing), "times",
+                "times places the samples by itself: remove intervals and spacing");
+}
+
+void check_run(const RunSettings& run) {
+  const Rules rules("run");
+  rules.distinct("engines", run.engines);
+  rules.distinct("record", run.record);
+  if (run.learning_rate) rules.positive("learning_rate", *run.learning_rate);
+  if (run.step) rules.positive("step", *run.step);
+  rules.require(run.ode_tolerance >= 1e-15 && run.ode_tolerance <= 0.1, "ode_tolerance",
+                "ode_tolerance must be from 1e-15 to 0.1, not {}", run.ode_tolerance);
+  rules.require(run.seeds >= 1 && run.seeds <= most_seeds, "seeds", "seeds must be from 1 to {}, not {}",
+                most_seeds, run.seeds);
+  check_sampling(rules, run.sampling);
+}
+
+void check_duration(const Rules& rules, const Phase& phase) {
+  rules.require(!phase.time || !phase.epochs, "epochs", "give time or epochs, not both");
+  if (phase.time) rules.not_negative("time", *phase.time);
+  if (phase.epochs) {
+    rules.require(*phase.epochs >= 0 && static_cast<double>(*phase.epochs) <= most_epochs, "epochs",
+                  "epochs must not be negative or above {:.0e}, but is {}", most_epochs, *phase.epochs);
+  }
+  if (phase.until_total_error) rules.positive("until", *phase.until_total_error);
+}
+
+void check_rates(const Rules& rules, const Experiment& experiment, const Phase& phase) {
+  const Names& items = experiment.data->items;
+  rules.require(phase.rates.size() == items.size(), "rates", "there are {} rates for {} items",
+                phase.rates.size(), items.size());
+  const bool sampled = experiment.run.update == Update::sampled && experiment.run.uses(Engine::descent);
+  for (std::size_t item = 0; item < items.size(); ++item) {
+    const double rate = phase.rates[item];
+    rules.require(rate >= 0 && rate <= largest_value, "rates",
+                  "rates must be finite and not negative, but '{}' has {}", items[item], rate);
+    rules.require(!sampled || rate <= 1, "rates",
+                  "with sampled updates a rate is a probability, but '{}' has {}: scale the rates down to 1",
+                  items[item], rate);
+  }
+  rules.require(std::ranges::max(phase.rates) > 0, "rates", "every rate is 0: give some item a rate above 0");
+}
+
+void check_phase(const Experiment& experiment, int index) {
+  const Phase& phase = experiment.phases[index];
+  const Rules rules(index, phase.name);
+  rules.require(std::ranges::count(experiment.phases.begin(), experiment.phases.begin() + index, phase.name,
+                                   &Phase::name) == 0,
+                "name", "an earlier phase has this name");
+  int parent = -1;
+  rules.attempt("from", [&] { parent = experiment.parent(index); });
+  check_duration(rules, phase);
+  check_rates(rules, experiment, phase);
+  if (phase.sampling) check_sampling(rules, *phase.sampling);
+
+  const Matrix& targets = experiment.targets(index)->values;
+  if (phase.targets) {
+    rules.table("targets", *phase.targets);
+    rules.require(targets.rows() == experiment.data->values.rows(), "targets",
+                  "the targets have {} rows, but the data has {} items", targets.rows(),
+                  experiment.data->values.rows());
+  }
+  const Index features_before = experiment.targets(std::max(parent, 0))->values.cols();
+  rules.require(phase.fresh_output || targets.cols() == features_before, "targets",
+                "the targets have {} features, but the network has {} outputs: set fresh_output = true",
+                targets.cols(), features_before);
+  for (const Cell& cell : phase.hide) {
+    rules.require(
+        cell.item >= 0 && cell.item < targets.rows() && cell.feature >= 0 && cell.feature < targets.cols(),
+        "hide", "a hidden cell lies outside the table");
+  }
+
+  const Architecture architecture = make_architecture(experiment.network, experiment.inputs, targets.cols());
+  const auto known = [&](const std::string& key, const std::string& name) {
+    rules.attempt(key, [&] { static_cast<void>(architecture.select(name)); });
+  };
+  for (const std::string& name : phase.freeze) known("freeze", name);
+  for (const std::string& name : phase.redraw) known("redraw", name);
+  for (const auto& [name, rate] : phase.layer_rates) {
+    known("layer_rates", name);
+    rules.not_negative("layer_rates", rate);
+  }
+}
+
+}  // namespace
+
+void validate(const Experiment& experiment) {
+  Rules("data").require(experiment.data != nullptr, "file", "an experiment needs data");
+  Rules("phase").require(!experiment.phases.empty(), "name", "an experiment needs at least one [[phase]]");
+  Experiment filled = experiment;
+  fill_plain_defaults(filled);
+  if (!filled.network.hidden) filled.network.hidden = {1};  // the default width suits every rule
+  Rules(0, filled.phases[0].name).attempt("from", [&] { static_cast<void>(filled.parent(0)); });
+  check_data(filled);
+  check_run(filled.run);
+  check_network(filled);
+  for (int index = 0; index < std::ssize(filled.phases); ++index) check_phase(filled, index);
+}
+
+}  // namespace modeflow

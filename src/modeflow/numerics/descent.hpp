@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "modeflow/base/control.hpp"
+#include "modeflow/model/task.hpp"
+#include "modeflow/model/trajectory.hpp"
+#include "modeflow/numerics/route.hpp"
+
+namespace modeflow {
+
+struct DescentOptions {
+  double learning_rate = 1e-3;  // time = learning_rate × epochs
+  Update update = Update::batch;
+  int seeds = 1;                   // for the cost model: how many networks there will be in all
+  double passes_per_sample = 100;  // for the cost model: epochs between two looks at the weights
+  std::optional<Route> route;      // unset: the cheapest
+};
+
+// Called after each online or sampled update of a member, with the item shown and the weights after it. Slow.
+using UpdateObserver = std::function<void(int member, int item, const Weights& weights)>;
+
+// The `descent` engine for one phase: discrete networks, trained epoch by epoch. Every update uses the
+// weights from before it. Safe to use from many threads.
+class Descent {
+ public:
+  Descent(const Task& task, const DescentOptions& options, const Control& control = {});
+
+  // The most members that one trajectory can have.
+  [[nodiscard]] int width() const;
+
+  // A member's order of items follows from its seed, the task's name and the epoch. The trajectory moves to
+  // the whole epoch nearest each time.
+  [[nodiscard]] std::unique_ptr<Trajectory> start(std::span<const Weights> weights,
+                                                  std::span<const std::uint64_t> seeds,
+                                                  UpdateObserver observer = {}) const;
+  [[nodiscard]] std::unique_ptr<Trajectory> start(const Weights& weights, std::uint64_t seed = 1) const;
+
+ private:
+  DescentOptions options_;
+  Control control_;
+  std::shared_ptr<const class Plan> plan_;
+};
+
+// −projection_rates ∘ ∂loss/∂W, by the engines' own kernels: for trainers with other update rules, and for
+// tests. One object serves one thread.
+class Velocity {
+ public:
+  explicit Velocity(const Task& task, std::optional<Route> route = {});
+  ~Velocity();
+  [[nodiscard]] Weights operator()(const Weights& weights);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace modeflow

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+
+#include "modeflow/base/control.hpp"
+#include "modeflow/model/task.hpp"
+#include "modeflow/model/trajectory.hpp"
+#include "modeflow/numerics/route.hpp"
+
+namespace modeflow {
+
+struct FlowOptions {
+  Stepper stepper = Stepper::dopri5;
+  // Adaptive steppers keep  step's error ≤ tolerance · min(largest weight, 100 · small weight scale),  so
+  // that a mode which is still tiny is followed as closely as a grown one. Rounding is the floor.
+  double tolerance = 1e-10;
+  double step = 1e-3;              // euler and rk4: the longest step
+  std::optional<Route> route;      // unset: the cheapest
+  double passes_per_sample = 100;  // for the cost model: gradients evaluated between two looks at the weights
+};
+
+// The `ode` engine for one phase: gradient flow on the full weights. Safe to use from many threads.
+class Flow {
+ public:
+  Flow(const Task& task, const FlowOptions& options, const Control& control = {});
+
+  // `earlier_scale` is the small_weight_scale of the run's start, which a later phase's weights can hide.
+  [[nodiscard]] std::unique_ptr<Trajectory> start(const Weights& weights, double earlier_scale = 0) const;
+
+ private:
+  FlowOptions options_;
+  Control control_;
+  std::shared_ptr<const class Plan> plan_;
+};
+
+}  // namespace modeflow

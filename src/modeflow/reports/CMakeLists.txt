@@ -1,0 +1,1 @@
+modeflow_folder(reports PUBLIC modeflow::validation nlohmann_json::nlohmann_json)

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "modeflow/base/control.hpp"
+#include "modeflow/io/output_folder.hpp"
+#include "modeflow/model/figure.hpp"
+
+// A report as values. All text is plain, and is escaped when it is written.
+namespace modeflow {
+
+struct TextTable {
+  std::string caption;
+  std::vector<std::string> header;
+  std::vector<std::vector<std::string>> rows;
+};
+
+// Aligned columns for a terminal.
+std::string terminal_text(const TextTable& table);
+
+struct Section {
+  std::string heading;
+  std::vector<std::string> paragraphs;
+  std::vector<TextTable> tables;
+  std::vector<Figure> figures;
+};
+
+enum class Tone { neutral, good, bad };
+
+struct Page {
+  std::string title;
+  std::string verdict;  // the answer in a sentence or two, shown first
+  Tone tone = Tone::neutral;
+  std::vector<std::string> notices;
+  std::vector<Section> sections;
+};
+
+// Writes a self-contained index.html and, for each figure, figures/<id>.svg, .pdf and the .gp script that
+// redraws them. Returns what the user should be told: without gnuplot, what to install.
+std::vector<std::string> write_page(const Page& page, OutputFolder& folder, const Control& control = {});
+
+}  // namespace modeflow

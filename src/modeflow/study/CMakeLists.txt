@@ -1,0 +1,1 @@
+modeflow_folder(study PUBLIC modeflow::io modeflow::theory modeflow::numerics)

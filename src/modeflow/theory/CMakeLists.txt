@@ -1,0 +1,1 @@
+modeflow_folder(theory PUBLIC modeflow::model)

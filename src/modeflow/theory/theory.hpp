@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+
+#include "modeflow/model/task.hpp"
+#include "modeflow/model/trajectory.hpp"
+
+namespace modeflow {
+
+struct ClosedForm {
+  Standing standing;
+  std::unique_ptr<Trajectory>
+      trajectory;  // null if the basis is `none`. It takes any time, infinity included
+};
+
+// The `theory` engine for one phase. It holds what all seeds share, and is safe to use from many threads.
+class Theory {
+ public:
+  explicit Theory(const Task& task);
+
+  // The best closed form whose assumptions hold for this start. `earlier` is the standing of the phase that
+  // `start` comes from; a phase is never more exact than that.
+  [[nodiscard]] ClosedForm solve(const Weights& start, const Standing& earlier = {}) const;
+
+  // The `decoupled` engine: eq. 2.2 or 2.3 of McClelland, McNaughton and Lampinen (2020) on this phase's
+  // modes, each starting from a0, whatever came before. Its weights give the outputs, and mean nothing else.
+  [[nodiscard]] ClosedForm decoupled(double a0) const;
+
+ private:
+  struct Shared;
+  std::shared_ptr<const Shared> shared_;
+};
+
+}  // namespace modeflow

@@ -1,0 +1,1 @@
+modeflow_folder(validation PUBLIC modeflow::study TEST_LABEL suite)

@@ -1,0 +1,42 @@
+#include "modeflow/validation/suites.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+#include "modeflow/base/error.hpp"
+
+namespace modeflow {
+
+const std::vector<Suite>& suites() {
+  static const std::vector<Suite> all = {};
+  return all;
+}
+
+Results SuiteContext::run(const Experiment& experiment, std::function<void(const Snapshot&)> observe) const {
+  Results results = run_experiment(experiment, control.quiet(), {std::move(observe), hooks.wrap});
+  control.throw_if_stopped();
+  return results;
+}
+
+std::vector<SuiteResult> run_suites(const Names& names, const SuiteContext& context) {
+  Names known;
+  for (const Suite& suite : suites()) known.push_back(suite.name);
+  std::vector<int> chosen;
+  for (const std::string& name : names.empty() ? known : names) {
+    const int index = require_name("suite", known, name);
+    if (std::ranges::find(chosen, index) == chosen.end()) chosen.push_back(index);
+  }
+  std::vector<SuiteResult> results;
+  for (const int index : chosen) {
+    const auto began = std::chrono::steady_clock::now();
+    SuiteResult& result = results.emplace_back(suites()[index].run(context));
+    result.name = known[index];
+    result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+    if (context.control.progress) {
+      context.control.progress(static_cast<double>(results.size()) / static_cast<double>(chosen.size()));
+    }
+  }
+  return results;
+}
+
+}  // namespace modeflow
