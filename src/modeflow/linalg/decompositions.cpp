@@ -161,10 +161,10 @@ double estimate_spectral_norm(const Matrix& a) {
   Random random(0, "norm");
   Vector direction = gaussian_matrix(a.cols(), 1, random).normalized();
   double norm = 0;
-  for (int round = 0; round < 200; ++round) {
+  for (int round = 0; round < 30; ++round) {
     const Vector image = a * direction;
     const double previous = std::exchange(norm, image.stableNorm());
-    if (!(norm > 0) || (round >= 8 && norm - previous < 1e-4 * norm)) break;
+    if (!(norm > 0) || (round >= 4 && norm - previous < 1e-4 * norm)) break;
     direction = Vector(a.transpose() * Vector(image / norm)).stableNormalized();
   }
   return norm;

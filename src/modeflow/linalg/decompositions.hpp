@@ -49,7 +49,8 @@ Qr qr(const Matrix& a);
 // The least-norm x that minimises ‖a·x − b‖.
 Matrix least_squares(const Matrix& a, const Matrix& b);
 
-// The largest singular value to about three digits, from below, at the cost of a few products with a vector.
+// The largest singular value to within a few percent, from below, at the cost of a few products with a
+// vector.
 double estimate_spectral_norm(const Matrix& a);
 
 }  // namespace modeflow

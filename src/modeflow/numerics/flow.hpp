@@ -16,6 +16,7 @@ struct FlowOptions {
   double tolerance = 1e-10;
   double step = 1e-3;              // euler and rk4: the longest step
   std::optional<Route> route;      // unset: the cheapest
+  int seeds = 1;                   // for the cost model: how many networks there will be in all
   double passes_per_sample = 100;  // for the cost model: gradients evaluated between two looks at the weights
 };
 

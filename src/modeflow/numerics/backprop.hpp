@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+
+#include "modeflow/numerics/gram_layer.hpp"
+#include "modeflow/numerics/plan.hpp"
+
+namespace modeflow {
+
+// Back-propagation for every architecture, route and engine, with its working memory. One serves one thread.
+class Backprop {
+ public:
+  // For batches of `count` items.
+  Backprop(const Plan& plan, Index count);
+
+  // weights += the batch's downhill step, all of it computed from the weights as they were.
+  void update(const Batch& batch, double* weights) { pass(batch, weights, weights, true); }
+  // change = that step. Padding and frozen projections are left as they are, which should be 0.
+  void velocity(const Batch& batch, const double* weights, double* change) {
+    pass(batch, weights, change, false);
+  }
+
+ private:
+  struct Layer {
+    std::vector<int> feeding;  // its projections, that from the layer below first
+    Activation activation;
+    Cells activity;
+    Cells delta;
+    Cells scaled_delta;  // only if a projection learns at a rate of its own
+  };
+
+  void pass(const Batch& batch, const double* weights, double* change, bool add);
+  void forward(const Batch& batch, const double* weights, int layer);
+  void learn(const Batch& batch, int layer, double* change, bool add);
+
+  const Plan& plan_;
+  const KernelSet kernels_;
+  const std::vector<Projection>& projections_;
+  const std::vector<double>& rates_;
+  std::vector<Layer> layers_;
+  int lowest_learning_;  // no delta is needed below this layer
+  std::optional<GramLayer> gram_;
+};
+
+}  // namespace modeflow

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "modeflow/model/task.hpp"
+#include "modeflow/numerics/route.hpp"
+
+namespace modeflow {
+
+struct Workload {
+  bool one_item_at_a_time = false;
+  int networks = 1;              // in all
+  bool may_share_lanes = false;  // they take the same steps
+  double passes_per_sample = 100;
+};
+
+// Whether the route gives this task's gradient at all.
+bool route_applies(const Route& route, const Task& task, const Workload& workload);
+
+// From counts of operations and bytes alone. Nothing is timed and threads are not counted, so that a run
+// repeats byte for byte.
+Route cheapest_route(const Task& task, const Workload& workload);
+
+// Whether one network's products are large enough for BLAS to share them between threads.
+bool gains_from_blas_threads(const Task& task);
+
+// Floating-point operations in one plain pass of back-propagation, leaving out products with one-hot inputs.
+double plain_operations(const Task& task);
+
+}  // namespace modeflow

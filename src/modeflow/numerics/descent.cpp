@@ -1,0 +1,173 @@
+#include "modeflow/numerics/descent.hpp"
+
+#include <cmath>
+
+#include "modeflow/base/error.hpp"
+#include "modeflow/numerics/backprop.hpp"
+#include "modeflow/numerics/item_order.hpp"
+
+namespace modeflow {
+namespace {
+
+constexpr double largest_weight = 1e100;
+constexpr std::int64_t epochs_between_checks = 32;
+
+void copy_column(const Cells& from, int column, const Cells& to, int lane, int lanes) {
+  const double* values = from.view().column(column);
+  double* cells = to.data() + lane;
+  for (Index i = 0, rows = to.view().rows; i < rows; ++i) cells[i * lanes] = values[i];
+}
+
+class Networks : public Trajectory {
+ public:
+  struct State {
+    std::shared_ptr<const Plan> plan;
+    Update update;
+    const std::atomic<bool>* stop;
+    Packed weights;
+    std::vector<ItemOrder> orders;  // per member, unless the update is `batch`
+    std::int64_t epoch = 0;
+    int first_lane = 0;  // a fork carries all lanes on, and shows one
+  };
+
+  explicit Networks(State state, UpdateObserver observer = {})
+      : state_(std::move(state)), plan_(*state_.plan), observer_(std::move(observer)) {}
+
+  void advance(double time) override {
+    const std::int64_t end = std::llround(time / plan_.step());
+    if (end <= state_.epoch) return;
+    const FlushSubnormals flush;
+    const bool batch = state_.update == Update::batch;
+    if (!backprop_) backprop_.emplace(plan_, batch ? plan_.items().count : 1);
+    std::int64_t last_sound = state_.epoch;
+    while (state_.epoch < end) {
+      Control{.stop = state_.stop}.throw_if_stopped();
+      batch ? backprop_->update(plan_.items(), state_.weights.values.data()) : show_items_in_turn();
+      const std::int64_t done = ++state_.epoch;
+      if (done < end && done > epochs_between_checks && done % epochs_between_checks != 0) continue;
+      const Buffer& values = state_.weights.values;
+      if (plan_.kernels().largest_magnitude(values.data(), std::ssize(values)) > largest_weight) {
+        throw Divergence("its weights grew without bound", static_cast<double>(last_sound) * plan_.step());
+      }
+      last_sound = done;
+    }
+  }
+
+  [[nodiscard]] Weights weights(int member) const override {
+    return plan_.unpack(state_.weights, state_.first_lane + member);
+  }
+
+  [[nodiscard]] std::unique_ptr<Trajectory> fork(int member) const override {
+    State copy = state_;
+    copy.first_lane += member;
+    return std::make_unique<Networks>(std::move(copy));
+  }
+
+  [[nodiscard]] std::int64_t evaluations() const override { return state_.epoch; }
+
+ private:
+  void show_items_in_turn() {
+    const int lanes = plan_.kernels().lanes;
+    if (shown_.count == 0) {
+      shown_ = plan_.empty_batch(plan_.kernels(), 1);
+      shown_.units.resize(plan_.items().units.empty() ? 0 : lanes);
+      shown_.contexts.resize(plan_.items().contexts.empty() ? 0 : lanes);
+      shown_.differs_by_lane = lanes > 1;
+    }
+    drawn_.clear();
+    std::size_t longest = 0;
+    for (ItemOrder& order : state_.orders) {
+      drawn_.emplace_back(order.draw(state_.epoch));
+      longest = std::max(longest, drawn_.back().size());
+    }
+    for (std::size_t turn = 0; turn < longest; ++turn) {
+      for (int lane = 0; lane < std::ssize(drawn_); ++lane) {
+        if (turn < drawn_[lane].size()) {
+          load(drawn_[lane][turn], lane);
+        } else {
+          shown_.factors[lane] = 0;  // a sampled epoch is shorter in some lanes
+        }
+      }
+      backprop_->update(shown_, state_.weights.values.data());
+      for (int lane = 0; observer_ && lane < std::ssize(drawn_); ++lane) {
+        if (turn < drawn_[lane].size()) observer_(lane, plan_.trained()[drawn_[lane][turn]], weights(lane));
+      }
+    }
+  }
+
+  void load(int position, int lane) {
+    const Batch& items = plan_.items();
+    const KernelSet& kernels = plan_.kernels();
+    copy_column(items.targets, position, shown_.targets, lane, kernels.lanes);
+    copy_column(items.inputs, position, shown_.inputs, lane, kernels.lanes);
+    copy_column(items.mask, position, shown_.mask, lane, kernels.lanes);
+    if (!items.units.empty()) shown_.units[lane] = items.units[position];
+    if (!items.contexts.empty()) shown_.contexts[lane] = items.contexts[position];
+    const double factor = state_.update == Update::sampled ? plan_.step() * plan_.task().loss_scale
+                                                           : items.factors[position * kernels.vector_size];
+    std::fill_n(&shown_.factors[lane], kernels.lanes > 1 ? 1 : kernels.vector_size, factor);
+  }
+
+  State state_;
+  const Plan& plan_;
+  UpdateObserver observer_;
+  // Made on first use, since most forks are checkpoints that never move.
+  std::optional<Backprop> backprop_;
+  Batch shown_;
+  std::vector<std::span<const int>> drawn_;
+};
+
+}  // namespace
+
+Descent::Descent(const Task& task, const DescentOptions& options, const Control& control)
+    : options_(options),
+      control_(control),
+      plan_(std::make_shared<const Plan>(task,
+                                         Workload{.one_item_at_a_time = options.update != Update::batch,
+                                                  .networks = options.seeds,
+                                                  .may_share_lanes = true,
+                                                  .passes_per_sample = options.passes_per_sample},
+                                         options.route, options.learning_rate)) {}
+
+int Descent::width() const {
+  return plan_->kernels().lanes;
+}
+
+std::unique_ptr<Trajectory> Descent::start(std::span<const Weights> weights,
+                                           std::span<const std::uint64_t> seeds,
+                                           UpdateObserver observer) const {
+  if (seeds.size() != weights.size())
+    refuse("{} networks need as many seeds, not {}", weights.size(), seeds.size());
+  Networks::State state{plan_, options_.update, control_.stop, plan_->pack(weights)};
+  if (options_.update != Update::batch) {
+    for (const std::uint64_t seed : seeds) state.orders.emplace_back(plan_->task(), options_.update, seed);
+  }
+  return std::make_unique<Networks>(std::move(state), std::move(observer));
+}
+
+std::unique_ptr<Trajectory> Descent::start(const Weights& weights, std::uint64_t seed) const {
+  return start(std::span(&weights, 1), std::span(&seed, 1));
+}
+
+struct Velocity::State {
+  State(const Task& task, std::optional<Route> route)
+      : plan(task, {.may_share_lanes = route.has_value(), .passes_per_sample = 0.1}, route, 1),
+        backprop(plan, plan.items().count) {}
+
+  Plan plan;
+  Backprop backprop;
+};
+
+Velocity::Velocity(const Task& task, std::optional<Route> route)
+    : state_(std::make_unique<State>(task, route)) {}
+
+Velocity::~Velocity() = default;
+
+Weights Velocity::operator()(const Weights& weights) {
+  const Packed at = state_->plan.pack(std::span(&weights, 1));
+  Packed change{Buffer(at.values.size()), at.own_bases};
+  state_->backprop.velocity(state_->plan.items(), at.values.data(), change.values.data());
+  return state_->plan.unpack(change, 0);
+}
+
+}  // namespace modeflow

@@ -1,0 +1,119 @@
+#include "modeflow/numerics/kernels.hpp"
+
+#include <cblas.h>
+#ifdef __SSE2__
+#include <xmmintrin.h>
+#endif
+
+#include "modeflow/numerics/peak.hpp"
+
+// The tiles are arrays of vectors, which the scalable instruction sets do not allow; SSSE3 only adds build
+// time.
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "modeflow/numerics/kernels.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "modeflow/numerics/elementwise-inl.hpp"
+#include "modeflow/numerics/products-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace modeflow::HWY_NAMESPACE {
+
+KernelSet simd_kernels(bool in_lanes) {
+  return {.vector_size = vector_size,
+          .lanes = in_lanes ? static_cast<int>(vector_size) : 1,
+          .product = in_lanes ? product<false> : product<true>,
+          .transposed_product = in_lanes ? transposed_product_in_lanes : transposed_product_by_dots,
+          .outer_product = in_lanes ? outer_product<false> : outer_product<true>,
+          .gather = gather,
+          .scatter_add = scatter_add,
+          .activate = activate,
+          .apply_slope = apply_slope,
+          .residual = residual,
+          .combine = combine,
+          .largest_magnitude = largest_magnitude};
+}
+
+const char* target_name() {
+  return HWY_TARGET == HWY_AVX3 ? "AVX-512" : hwy::TargetName(HWY_TARGET);
+}
+
+double fma_rounds(long rounds) {
+  constexpr int chains = 12;  // enough independent sums to hide the latency of two or three pipes
+  static volatile double seed = 1e-3;
+  const Vec factor = hn::Set(tag, seed);
+  Vec sums[chains];
+  _Pragma("GCC unroll 12") for (int k = 0; k < chains; ++k) sums[k] = hn::Set(tag, seed + k);
+  for (long round = 0; round < rounds; ++round) {
+    _Pragma("GCC unroll 12") for (Vec& sum : sums) sum = hn::MulAdd(sum, factor, factor);
+  }
+  Vec total = hn::Zero(tag);
+  _Pragma("GCC unroll 12") for (const Vec& sum : sums) total = hn::Add(total, sum);
+  [[maybe_unused]] const volatile double kept = hn::GetLane(hn::SumOfLanes(tag, total));
+  return 2.0 * chains * vector_size * static_cast<double>(rounds);
+}
+
+}  // namespace modeflow::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace modeflow {
+
+HWY_EXPORT(simd_kernels);
+HWY_EXPORT(target_name);
+HWY_EXPORT(fma_rounds);
+
+namespace {
+
+// Padding rows are computed too, so that they stay 0.
+void blas_product(CBLAS_TRANSPOSE turn_a, CBLAS_TRANSPOSE turn_b, const View& a, const View& b, const View& c,
+                  bool add) {
+  const Index inner = turn_a == CblasTrans ? a.rows : a.columns;
+  cblas_dgemm(CblasColMajor, turn_a, turn_b, c.stride, c.columns, inner, 1, a.data, a.stride, b.data,
+              b.stride, add ? 1 : 0, c.data, c.stride);
+}
+
+}  // namespace
+
+KernelSet kernel_set(Kernels kernels) {
+  KernelSet set = HWY_DYNAMIC_DISPATCH(simd_kernels)(kernels == Kernels::lanes);
+  if (kernels != Kernels::blas) return set;
+  set.product = [](const View& a, const View& b, const View& c) {
+    blas_product(CblasNoTrans, CblasNoTrans, a, b, c, false);
+  };
+  set.transposed_product = [](const View& a, const View& b, const View& c) {
+    blas_product(CblasTrans, CblasNoTrans, a, b, c, false);
+  };
+  set.outer_product = [](const View& a, const View& b, const View& c, bool add) {
+    blas_product(CblasNoTrans, CblasTrans, a, b, c, add);
+  };
+  return set;
+}
+
+std::string simd_target() {
+  return HWY_DYNAMIC_DISPATCH(target_name)();
+}
+
+double run_fma_rounds(long rounds) {
+  return HWY_DYNAMIC_DISPATCH(fma_rounds)(rounds);
+}
+
+#ifdef __SSE2__
+FlushSubnormals::FlushSubnormals() : previous_(_mm_getcsr()) {
+  constexpr unsigned flush_results_and_inputs = 0x8040;
+  _mm_setcsr(previous_ | flush_results_and_inputs);
+}
+
+FlushSubnormals::~FlushSubnormals() {
+  _mm_setcsr(previous_);
+}
+#else
+// Arm cores handle subnormals at full speed.
+FlushSubnormals::FlushSubnormals() = default;
+FlushSubnormals::~FlushSubnormals() = default;
+#endif
+
+}  // namespace modeflow
+#endif

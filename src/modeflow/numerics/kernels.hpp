@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cstddef>
+#include <new>
+#include <vector>
+
+#include "modeflow/model/network.hpp"
+#include "modeflow/numerics/route.hpp"
+
+// The arithmetic of back-propagation, for the best SIMD instruction set that this machine has.
+//
+// Matrices are column-major arrays of cells. With Kernels::lanes a cell is one vector, with a network in each
+// lane; otherwise it is one double, and columns are padded with zeros to whole vectors. Either way a column
+// is a whole number of vectors, so only the three products need to know the difference.
+namespace modeflow {
+
+template <typename T>
+struct CacheLineAllocator {
+  using value_type = T;
+  static constexpr std::align_val_t alignment{64};
+
+  CacheLineAllocator() = default;
+  template <typename U>
+  explicit CacheLineAllocator(const CacheLineAllocator<U>&) {}
+  T* allocate(std::size_t count) { return static_cast<T*>(::operator new(count * sizeof(T), alignment)); }
+  void deallocate(T* data, std::size_t) { ::operator delete(data, alignment); }
+  bool operator==(const CacheLineAllocator&) const = default;
+};
+using Buffer = std::vector<double, CacheLineAllocator<double>>;
+
+struct View {
+  double* data = nullptr;
+  Index rows = 0;  // cells, without padding
+  Index columns = 0;
+  Index stride = 0;  // doubles in a column
+
+  [[nodiscard]] double* column(Index j) const { return data + j * stride; }
+  [[nodiscard]] Index size() const { return columns * stride; }
+};
+
+struct KernelSet {
+  int vector_size;  // doubles in a SIMD vector
+  int lanes;        // doubles in a cell
+
+  // c = a·b
+  void (*product)(const View& a, const View& b, const View& c);
+  // c = aᵀ·b. Where a cell is one double, a's columns are padded to whole vectors too.
+  void (*transposed_product)(const View& a, const View& b, const View& c);
+  // c = a·bᵀ, or c += a·bᵀ
+  void (*outer_product)(const View& a, const View& b, const View& c, bool add);
+
+  // to[j] = from[index[j]], or += . A null index means column 0 throughout.
+  void (*gather)(const View& from, const int* index, const View& to, bool add);
+  // to[index[j]] += from[j]
+  void (*scatter_add)(const View& from, const int* index, const View& to);
+
+  void (*activate)(Activation activation, const View& values);
+  // delta ∘= the activation's slope, given its output
+  void (*apply_slope)(Activation activation, const View& activity, const View& delta);
+  // delta = factor ∘ mask ∘ (targets − activity), with one vector of factors per column. The mask may be
+  // null.
+  void (*residual)(const double* targets, const double* mask, const double* factors, const View& activity,
+                   const View& delta);
+
+  // out = Σ weights[k] · terms[k], over `size` doubles. out may be one of the terms.
+  void (*combine)(const double* const* terms, const double* weights, int count, Index size, double* out);
+  // Infinite if any value is NaN.
+  double (*largest_magnitude)(const double* values, Index size);
+
+  [[nodiscard]] Index stride_for(Index rows) const {
+    return (rows * lanes + vector_size - 1) / vector_size * vector_size;
+  }
+};
+
+KernelSet kernel_set(Kernels kernels);
+
+// A matrix of cells that owns its memory, and starts at 0.
+class Cells {
+ public:
+  Cells() = default;
+  Cells(const KernelSet& kernels, Index rows, Index columns)
+      : buffer_(kernels.stride_for(rows) * columns),
+        view_{buffer_.data(), rows, columns, kernels.stride_for(rows)} {}
+  Cells(Cells&&) = default;
+  Cells& operator=(Cells&&) = default;
+
+  [[nodiscard]] const View& view() const { return view_; }
+  [[nodiscard]] double* data() const { return view_.data; }
+
+ private:
+  Buffer buffer_;
+  View view_;
+};
+
+// Treats subnormal numbers as 0 within a scope. Errors decay through them, at a hundred times the cost.
+class FlushSubnormals {
+ public:
+  FlushSubnormals();
+  ~FlushSubnormals();
+  FlushSubnormals(const FlushSubnormals&) = delete;
+  FlushSubnormals& operator=(const FlushSubnormals&) = delete;
+
+ private:
+  unsigned previous_ = 0;
+};
+
+}  // namespace modeflow

@@ -1,0 +1,185 @@
+// Register-tiled matrix products. Highway includes this once per instruction set, hence the toggled guard.
+#if defined(MODEFLOW_PRODUCTS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef MODEFLOW_PRODUCTS_INL
+#undef MODEFLOW_PRODUCTS_INL
+#else
+#define MODEFLOW_PRODUCTS_INL
+#endif
+
+#include <hwy/highway.h>
+
+#include <array>
+#include <utility>
+
+#include "modeflow/numerics/kernels.hpp"
+
+#define MODEFLOW_UNROLL _Pragma("GCC unroll 8")
+
+HWY_BEFORE_NAMESPACE();
+namespace modeflow::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Tag = hn::ScalableTag<double>;
+using Vec = hn::Vec<Tag>;
+constexpr Tag tag;
+constexpr Index vector_size = hn::MaxLanes(tag);
+
+// A tile's sums, one operand's row or column and one value of the other fill the 32 or 16 registers.
+constexpr int tile_rows = vector_size >= 8 ? 5 : 3;
+constexpr int tile_columns = vector_size >= 8 ? 5 : vector_size >= 4 ? 4 : 3;
+
+// c(i, j) = Σₖ a(i, k)·b(k, j), where i counts vectors. Steps are in doubles.
+struct Product {
+  const double* a;
+  Index a_row, a_inner;
+  const double* b;
+  Index b_inner, b_column;
+  double* c;
+  Index c_column;
+  Index inner;
+  bool add;
+};
+
+// With Broadcast, an entry of b is one double for all lanes.
+template <bool Broadcast, int Rows, int Columns>
+HWY_INLINE void multiply_tile(const Product& p, const double* a, const double* b, double* c) {
+  Vec sums[Columns][Rows];
+  MODEFLOW_UNROLL for (int j = 0; j < Columns; ++j) {
+    MODEFLOW_UNROLL for (int i = 0; i < Rows; ++i) sums[j][i] = hn::Zero(tag);
+  }
+  for (Index k = p.inner; k > 0; --k, a += p.a_inner, b += p.b_inner) {
+    Vec left[Rows];
+    MODEFLOW_UNROLL for (int i = 0; i < Rows; ++i) left[i] = hn::Load(tag, a + i * p.a_row);
+    MODEFLOW_UNROLL for (int j = 0; j < Columns; ++j) {
+      const Vec right = Broadcast ? hn::Set(tag, b[j * p.b_column]) : hn::Load(tag, b + j * p.b_column);
+      MODEFLOW_UNROLL for (int i = 0; i < Rows; ++i) sums[j][i] = hn::MulAdd(left[i], right, sums[j][i]);
+    }
+  }
+  // Adding last keeps a small update's digits, and lets the loads wait on the cache while the sums form.
+  if (p.add) {
+    MODEFLOW_UNROLL for (int j = 0; j < Columns; ++j) {
+      MODEFLOW_UNROLL for (int i = 0; i < Rows; ++i) {
+        sums[j][i] = hn::Add(sums[j][i], hn::Load(tag, c + j * p.c_column + i * vector_size));
+      }
+    }
+  }
+  MODEFLOW_UNROLL for (int j = 0; j < Columns; ++j) {
+    MODEFLOW_UNROLL for (int i = 0; i < Rows; ++i)
+        hn::Store(sums[j][i], tag, c + j * p.c_column + i * vector_size);
+  }
+}
+
+// `count` tiles of one size, from row or column `first` on.
+struct Run {
+  Index first, size, count;
+};
+
+template <bool Broadcast, int Rows, int Columns>
+void multiply_tiles(const Product& product, const Run& rows, const Run& columns) {
+  const Product p = product;
+  const Index row_end = rows.first + rows.count * Rows;
+  const Index column_end = columns.first + columns.count * Columns;
+  for (Index i = rows.first; i < row_end; i += Rows) {
+    for (Index j = columns.first; j < column_end; j += Columns) {
+      multiply_tile<Broadcast, Rows, Columns>(p, p.a + i * p.a_row, p.b + j * p.b_column,
+                                              p.c + i * vector_size + j * p.c_column);
+    }
+  }
+}
+
+// The fewest tiles, as even as they can be: a thin tile at the edge would run far below the peak.
+template <int Most>
+HWY_INLINE std::array<Run, 2> split_evenly(Index length) {
+  const Index tiles = (length + Most - 1) / Most;
+  Index size = Most;
+  while (size * tiles > length) --size;
+  const Index larger = length - size * tiles;
+  return {Run{0, size + 1, larger}, Run{larger * (size + 1), size, tiles - larger}};
+}
+
+template <bool Broadcast, int... Shapes>
+constexpr auto tile_table(std::integer_sequence<int, Shapes...>) {
+  return std::array{&multiply_tiles<Broadcast, Shapes / tile_columns + 1, Shapes % tile_columns + 1>...};
+}
+
+template <bool Broadcast>
+HWY_INLINE void multiply(const Product& product, const View& c) {
+  static constexpr auto table =
+      tile_table<Broadcast>(std::make_integer_sequence<int, tile_rows * tile_columns>());
+  const std::array<Run, 2> column_runs = split_evenly<tile_columns>(c.columns);
+  for (const Run& rows : split_evenly<tile_rows>(c.stride / vector_size)) {
+    for (const Run& columns : column_runs) {
+      if (rows.count == 0 || columns.count == 0) continue;
+      table[(rows.size - 1) * tile_columns + columns.size - 1](product, rows, columns);
+    }
+  }
+}
+
+template <bool Broadcast>
+void product(const View& a, const View& b, const View& c) {
+  constexpr Index cell = Broadcast ? 1 : vector_size;
+  multiply<Broadcast>(
+      {a.data, vector_size, a.stride, b.data, cell, b.stride, c.data, c.stride, a.columns, false}, c);
+}
+
+template <bool Broadcast>
+void outer_product(const View& a, const View& b, const View& c, bool add) {
+  constexpr Index cell = Broadcast ? 1 : vector_size;
+  multiply<Broadcast>(
+      {a.data, vector_size, a.stride, b.data, b.stride, cell, c.data, c.stride, a.columns, add}, c);
+}
+
+inline void transposed_product_in_lanes(const View& a, const View& b, const View& c) {
+  multiply<false>(
+      {a.data, a.stride, vector_size, b.data, vector_size, b.stride, c.data, c.stride, a.rows, false}, c);
+}
+
+// Lane i of the result is the sum of the lanes of vectors[i].
+template <int Count>
+HWY_INLINE Vec sum_each(const Vec* vectors) {
+  if constexpr (Count == 1) {
+    return vectors[0];
+  } else {
+    const Vec low = sum_each<Count / 2>(vectors);
+    const Vec high = sum_each<Count / 2>(vectors + Count / 2);
+#if HWY_TARGET == HWY_SCALAR
+    return hn::Add(low, high);
+#else
+    return hn::Add(hn::ConcatEven(tag, high, low), hn::ConcatOdd(tag, high, low));
+#endif
+  }
+}
+
+// The dot products of a vector's worth of a's columns with `Columns` of b's.
+template <int Columns>
+HWY_INLINE void dot_tile(const double* a, const double* b, Index stride, double* c, Index c_stride) {
+  Vec sums[Columns][vector_size];
+  MODEFLOW_UNROLL for (int j = 0; j < Columns; ++j) {
+    MODEFLOW_UNROLL for (int i = 0; i < vector_size; ++i) sums[j][i] = hn::Zero(tag);
+  }
+  for (Index k = 0; k < stride; k += vector_size) {
+    Vec right[Columns];
+    MODEFLOW_UNROLL for (int j = 0; j < Columns; ++j) right[j] = hn::Load(tag, b + j * stride + k);
+    MODEFLOW_UNROLL for (int i = 0; i < vector_size; ++i) {
+      const Vec left = hn::Load(tag, a + i * stride + k);
+      MODEFLOW_UNROLL for (int j = 0; j < Columns; ++j) sums[j][i] = hn::MulAdd(left, right[j], sums[j][i]);
+    }
+  }
+  MODEFLOW_UNROLL for (int j = 0; j < Columns; ++j)
+      hn::Store(sum_each<vector_size>(sums[j]), tag, c + j * c_stride);
+}
+
+inline void transposed_product_by_dots(const View& a, const View& b, const View& c) {
+  for (Index i = 0; i < c.stride; i += vector_size) {
+    Index j = 0;
+    for (; j + 3 <= c.columns; j += 3)
+      dot_tile<3>(a.column(i), b.column(j), a.stride, c.column(j) + i, c.stride);
+    if (c.columns - j == 2) dot_tile<2>(a.column(i), b.column(j), a.stride, c.column(j) + i, c.stride);
+    if (c.columns - j == 1) dot_tile<1>(a.column(i), b.column(j), a.stride, c.column(j) + i, c.stride);
+  }
+}
+
+}  // namespace modeflow::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

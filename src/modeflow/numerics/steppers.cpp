@@ -1,0 +1,171 @@
+#include "modeflow/numerics/steppers.hpp"
+
+#include <algorithm>
+#include <array>
+#include <boost/numeric/odeint/stepper/bulirsch_stoer.hpp>
+#include <boost/numeric/odeint/stepper/controlled_runge_kutta.hpp>
+#include <boost/numeric/odeint/stepper/euler.hpp>
+#include <boost/numeric/odeint/stepper/runge_kutta4.hpp>
+#include <boost/numeric/odeint/stepper/runge_kutta_dopri5.hpp>
+#include <boost/numeric/odeint/stepper/runge_kutta_fehlberg78.hpp>
+#include <limits>
+
+namespace modeflow {
+namespace {
+
+namespace odeint = boost::numeric::odeint;
+
+constexpr std::size_t most_terms = 14;  // Fehlberg's thirteen stages and the state
+
+struct Sum {
+  template <typename... Factors>
+  explicit Sum(Factors... given) : factors{given...} {}
+  std::array<double, most_terms> factors;
+};
+
+struct SumAndSwap {
+  SumAndSwap(double first, double second) : sum(first, second) {}
+  Sum sum;
+};
+
+struct ErrorScale {
+  ErrorScale(double absolute, double relative, double, double step)
+      : tolerance{relative, absolute}, span(step) {}
+  StepTolerance tolerance;
+  double span;
+};
+
+// Odeint names an operation and an algebra's method for each number of terms.
+#define MODEFLOW_FOR_EACH_COUNT(apply)                                                                 \
+  apply(1) apply(2) apply(3) apply(4) apply(5) apply(6) apply(7) apply(8) apply(9) apply(10) apply(11) \
+      apply(12) apply(13) apply(14) apply(15)
+
+struct Operations {
+#define MODEFLOW_SUM(count) \
+  template <typename...>    \
+  using scale_sum##count = Sum;
+  MODEFLOW_FOR_EACH_COUNT(MODEFLOW_SUM)
+  template <typename...>
+  using scale_sum_swap2 = SumAndSwap;
+  template <typename>
+  using rel_error = ErrorScale;
+};
+
+// RoundingUnits is how many times ε the stepper's error estimate is uncertain by.
+template <int RoundingUnits>
+class Algebra {
+ public:
+#define MODEFLOW_FOR_EACH(count)                   \
+  template <typename... Arguments>                 \
+  void for_each##count(Arguments&&... arguments) { \
+    apply(std::forward<Arguments>(arguments)...);  \
+  }
+  MODEFLOW_FOR_EACH_COUNT(MODEFLOW_FOR_EACH)
+
+  // Odeint calls this right after it has scaled the error.
+  [[nodiscard]] double norm_inf(const Buffer&) const { return scaled_error_; }
+
+ private:
+  void apply(Buffer& error, const Buffer& state, const Buffer& velocity, ErrorScale scale) {
+    constexpr double rounding = RoundingUnits * std::numeric_limits<double>::epsilon();
+    double size = largest(state);
+    if (size == 0) size = scale.span * largest(velocity);
+    const double allowed =
+        std::max(std::min(scale.tolerance.relative * size, scale.tolerance.absolute), rounding * size);
+    // Finite, so that an overflowing step is shortened and not lost in a NaN.
+    scaled_error_ = std::min(largest(error) / std::max(allowed, std::numeric_limits<double>::min()), 1e100);
+  }
+
+  void apply(Buffer& newer, Buffer& older, const Buffer& velocity, SumAndSwap operation) {
+    combine({older.data(), velocity.data()}, operation.sum, 2, older);
+    newer.swap(older);
+  }
+
+  template <typename... Rest>
+  void apply(Buffer& out, const Rest&... rest) {
+    std::array<const double*, most_terms> terms{};
+    int count = 0;
+    const auto take = [&]<typename Argument>(const Argument& argument) {
+      if constexpr (std::is_base_of_v<Sum, Argument>) {
+        combine(terms, argument, count, out);
+      } else {
+        terms[count++] = argument.data();
+      }
+    };
+    (take(rest), ...);
+  }
+
+  // Leaves out the zeros of the Butcher table: a third of Fehlberg's.
+  void combine(std::array<const double*, most_terms> terms, Sum sum, int count, Buffer& out) const {
+    int kept = 0;
+    for (int k = 0; k < count; ++k) {
+      terms[kept] = terms[k];
+      sum.factors[kept] = sum.factors[k];
+      kept += sum.factors[k] != 0 ? 1 : 0;
+    }
+    kernels_.combine(terms.data(), sum.factors.data(), kept, std::ssize(out), out.data());
+  }
+
+  [[nodiscard]] double largest(const Buffer& values) const {
+    return kernels_.largest_magnitude(values.data(), std::ssize(values));
+  }
+
+  KernelSet kernels_ = kernel_set(Kernels::small);
+  double scaled_error_ = 0;
+};
+
+template <template <typename...> class Method, int RoundingUnits = 2>
+using On =
+    Method<Buffer, double, Buffer, double, Algebra<RoundingUnits>, Operations, odeint::initially_resizer>;
+
+template <typename Method>
+class OdeintStepper : public OdeStepper {
+ public:
+  template <typename... Arguments>
+  explicit OdeintStepper(VectorField field, Arguments... arguments)
+      : field_(std::move(field)), method_(arguments...) {}
+
+  bool try_step(Buffer& state, double& step) override {
+    const auto system = [this](const Buffer& at, Buffer& velocity, double) { field_(at, velocity); };
+    double time = 0;  // the field does not depend on it
+    if constexpr (std::is_same_v<typename Method::stepper_category, odeint::stepper_tag>) {
+      method_.do_step(system, state, time, step);
+      return true;
+    } else {
+      return method_.try_step(system, state, time, step) == odeint::success;
+    }
+  }
+
+ private:
+  VectorField field_;
+  Method method_;
+};
+
+template <typename Method>
+std::unique_ptr<OdeStepper> controlled(VectorField field, StepTolerance tolerance) {
+  using Controlled = odeint::controlled_runge_kutta<Method>;
+  return std::make_unique<OdeintStepper<Controlled>>(
+      std::move(field), typename Controlled::error_checker_type(tolerance.absolute, tolerance.relative));
+}
+
+}  // namespace
+
+std::unique_ptr<OdeStepper> make_stepper(Stepper stepper, VectorField field, StepTolerance tolerance) {
+  switch (stepper) {
+    case Stepper::euler:
+      return std::make_unique<OdeintStepper<On<odeint::euler>>>(std::move(field));
+    case Stepper::rk4:
+      return std::make_unique<OdeintStepper<On<odeint::runge_kutta4>>>(std::move(field));
+    case Stepper::dopri5:
+      return controlled<On<odeint::runge_kutta_dopri5>>(std::move(field), tolerance);
+    case Stepper::fehlberg78:
+      return controlled<On<odeint::runge_kutta_fehlberg78>>(std::move(field), tolerance);
+    case Stepper::bulirsch_stoer:
+      break;
+  }
+  // Extrapolation estimates its error from differences of whole states, so a shorter step does not quiet it.
+  return std::make_unique<OdeintStepper<On<odeint::bulirsch_stoer, 32>>>(std::move(field), tolerance.absolute,
+                                                                         tolerance.relative);
+}
+
+}  // namespace modeflow
