@@ -1,0 +1,244 @@
+#include "modeflow/study/run.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <mutex>
+
+#include "modeflow/linalg/parallel.hpp"
+#include "modeflow/model/resolve.hpp"
+#include "modeflow/model/starts.hpp"
+#include "modeflow/model/time_scales.hpp"
+#include "modeflow/numerics/cost_model.hpp"
+#include "modeflow/study/stage.hpp"
+#include "modeflow/study/tally.hpp"
+
+namespace modeflow {
+namespace {
+
+// Outcomes by phase, then by member.
+using PhaseOutcomes = std::vector<std::vector<Outcome>>;
+
+// A job takes one block of seeds through all phases with one engine. Blocks are tallied in order, so that the
+// results do not depend on the threads.
+class Ensemble {
+ public:
+  Ensemble(const Experiment& experiment, const Control& control, const RunHooks& hooks)
+      : experiment_(experiment),
+        run_(experiment.run),
+        control_(control),
+        starts_(experiment.network, make_task(experiment, 0)) {
+    // Always seed 1, so that a seed is sampled at the same times in every ensemble.
+    const Member typical = new_member(0, 1);
+    for (std::size_t phase = 0; phase < experiment.phases.size(); ++phase) {
+      const Stage& stage = stages_.emplace_back(experiment, phase, typical, control, hooks);
+      if (run_.uses(Engine::descent)) block_size_ = std::max(block_size_, stage.width(Engine::descent));
+    }
+    for (const Engine engine : {Engine::theory, Engine::ode, Engine::descent, Engine::decoupled}) {
+      if (run_.uses(engine)) scout(engine, typical);
+    }
+  }
+
+  void run(int threads, Results& results) {
+    open_tallies(threads);
+    const std::size_t jobs =
+        static_cast<std::size_t>((run_.seeds + block_size_ - 1) / block_size_) * run_.engines.size();
+    try {
+      if (threads > 1) {
+        parallel_for(jobs, threads, [this](std::size_t job) { do_job(job); });
+      } else {
+        for (std::size_t job = 0; job < jobs; ++job) do_job(job);
+      }
+    } catch (const Interrupted&) {
+      if (seeds_done_ == 0) throw;
+    }
+    if (control_.progress) control_.progress(1);
+    results.seeds_done = seeds_done_;
+    for (Tally& tally : tallies_) results.phases.push_back(std::move(tally).finish(threads));
+    add_notices(results);
+  }
+
+ private:
+  [[nodiscard]] Member new_member(int index, std::uint64_t seed) const {
+    Member member{.index = index, .seed = seed, .weights = starts_.draw(seed)};
+    member.small_scale =
+        small_weight_scale(member.weights, static_cast<int>(experiment_.network.hidden->size()) + 1);
+    return member;
+  }
+
+  [[nodiscard]] bool is_parent_after(int parent, std::size_t phase) const {
+    for (std::size_t later = phase + 1; later < stages_.size(); ++later) {
+      if (experiment_.parent(later) == parent) return true;
+    }
+    return false;
+  }
+
+  // Calls step(phase, members) for each phase, on the members as its parent left them.
+  template <typename Step>
+  void through_phases(std::vector<Member> start, Step step) const {
+    std::map<int, std::vector<Member>> ends;
+    ends[-1] = std::move(start);
+    for (std::size_t phase = 0; phase < stages_.size(); ++phase) {
+      const int parent = experiment_.parent(phase);
+      std::vector<Member> members = is_parent_after(parent, phase) ? ends[parent] : std::move(ends[parent]);
+      for (Member& member : members) {
+        starts_.redraw(experiment_.phases[phase], stages_[phase].task(), member.seed, member.weights);
+      }
+      step(phase, members);
+      if (is_parent_after(static_cast<int>(phase), phase)) ends[static_cast<int>(phase)] = std::move(members);
+    }
+  }
+
+  // Finds the length of the phases that have none, as far as this engine can.
+  void scout(Engine engine, const Member& typical) {
+    std::vector<bool> needed(stages_.size(), false);
+    for (int phase = static_cast<int>(stages_.size()) - 1; phase >= 0; --phase) {
+      if (stages_[phase].times().empty()) needed[phase] = true;
+      if (needed[phase] && experiment_.parent(phase) >= 0) needed[experiment_.parent(phase)] = true;
+    }
+    if (std::ranges::count(needed, true) == 0) return;
+    through_phases({typical}, [&](std::size_t phase, std::vector<Member>& members) {
+      if (needed[phase]) stages_[phase].scout(engine, members.front());
+    });
+  }
+
+  void open_tallies(int threads) {
+    const auto engines = static_cast<double>(run_.engines.size());
+    double cells = 0;
+    double saved = 0;
+    double working = 0;
+    for (std::size_t phase = 0; phase < stages_.size(); ++phase) {
+      const Stage& stage = stages_[phase];
+      const auto weights = static_cast<double>(stage.task().architecture.weight_count());
+      cells += engines *
+               static_cast<double>((stage.measures().series().size() + 1) * (stage.foreseen_samples() + 1));
+      if (experiment_.phases[phase].save_weights) saved += engines * weights;
+      // Fehlberg's stages, or a block's starts and lanes, and the outputs.
+      working = std::max(working, (run_.uses(Engine::ode) ? 20 : 0) * weights + 5 * block_size_ * weights +
+                                      4 * static_cast<double>(stage.task().targets().size()));
+    }
+    const Index capacity = sketch_capacity(cells, run_.seeds);
+    const double at_once = std::min<double>(threads, engines * run_.seeds);
+    const double kept = std::min<double>(run_.seeds, *run_.per_seed ? run_.seeds : 1 + threads * block_size_);
+    require_memory(sizeof(double) * (kept * (cells + saved) + at_once * working) +
+                       sketch_bytes(cells, run_.seeds, capacity),
+                   "this run", "use fewer intervals, seeds, recorded quantities or threads");
+    for (const Stage& stage : stages_) tallies_.emplace_back(run_, stage, capacity);
+  }
+
+  [[nodiscard]] double share_of_work(Engine engine) const {
+    const auto work = [](Engine one) { return one == Engine::ode || one == Engine::descent ? 1.0 : 0.1; };
+    double all = 0;
+    for (const Engine one : run_.engines) all += work(one);
+    return work(engine) / (all * run_.seeds * static_cast<double>(stages_.size()));
+  }
+
+  void do_job(std::size_t job) {
+    const auto block = static_cast<int>(job / run_.engines.size());
+    const std::size_t engine_index = job % run_.engines.size();
+    const Engine engine = run_.engines[engine_index];
+    std::vector<Member> start;
+    for (int index = block * block_size_; index < std::min(run_.seeds, (block + 1) * block_size_); ++index) {
+      start.push_back(new_member(index, run_.seed + index));
+    }
+    PhaseOutcomes outcomes(stages_.size());
+    through_phases(std::move(start), [&](std::size_t phase, std::vector<Member>& members) {
+      const std::size_t width = stages_[phase].width(engine);
+      for (std::size_t first = 0; first < members.size(); first += width) {
+        const std::span<Member> group(&members[first], std::min(width, members.size() - first));
+        std::function<void(double)> progress;
+        if (control_.progress) {
+          progress = [&](double done) {
+            report(done * share_of_work(engine) * static_cast<double>(group.size()));
+          };
+        }
+        for (Outcome& outcome : stages_[phase].run(engine, group, progress))
+          outcomes[phase].push_back(std::move(outcome));
+      }
+    });
+    const std::scoped_lock lock(tally_mutex_);
+    waiting_[block][engine_index] = std::move(outcomes);
+    tally_finished_blocks();
+  }
+
+  void tally_finished_blocks() {
+    while (!waiting_.empty() && waiting_.begin()->first * block_size_ == seeds_done_ &&
+           waiting_.begin()->second.size() == run_.engines.size()) {
+      auto& by_engine = waiting_.begin()->second;
+      const std::size_t members = by_engine[0][0].size();
+      for (std::size_t member = 0; member < members; ++member, ++seeds_done_) {
+        for (std::size_t phase = 0; phase < stages_.size(); ++phase) {
+          std::vector<Outcome> outcomes;
+          for (auto& entry : by_engine) outcomes.push_back(std::move(entry.second[phase][member]));
+          tallies_[phase].add(std::move(outcomes));
+        }
+      }
+      waiting_.erase(waiting_.begin());
+    }
+  }
+
+  void report(double more) {
+    const std::scoped_lock lock(progress_mutex_);
+    done_ += more;
+    control_.progress(std::min(done_, 0.999));
+  }
+
+  void add_notices(Results& results) const {
+    for (std::size_t index = 0; index < stages_.size(); ++index) {
+      const Stage& stage = stages_[index];
+      const PhaseResult& phase = results.phases[index];
+      if (run_.uses(Engine::descent) && run_.update == Update::batch &&
+          stage.task().architecture.is_linear() && *run_.learning_rate * stage.fastest_rate() >= 1) {
+        results.notices.push_back(
+            fmt::format("in phase '{}' descent may oscillate: it is sure to settle only with a "
+                        "learning_rate below {:.3g}",
+                        phase.name, 1 / stage.fastest_rate()));
+      }
+      for (const EngineResult& engine : phase.engines) {
+        if (!experiment_.phases[index].until_total_error || engine.reached_target == engine.networks)
+          continue;
+        results.notices.push_back(
+            fmt::format("in phase '{}', {} of {} networks of {} did not reach the target", phase.name,
+                        engine.networks - engine.reached_target, engine.networks, name_of(engine.engine)));
+      }
+    }
+  }
+
+  const Experiment& experiment_;
+  const RunSettings& run_;
+  const Control& control_;
+  Starts starts_;
+  std::deque<Stage> stages_;
+  int block_size_ = 1;
+
+  std::mutex tally_mutex_;
+  std::deque<Tally> tallies_;
+  std::map<int, std::map<std::size_t, PhaseOutcomes>> waiting_;  // by block, then by engine
+  int seeds_done_ = 0;
+
+  std::mutex progress_mutex_;
+  double done_ = 0;
+};
+
+}  // namespace
+
+Results run_experiment(const Experiment& experiment, const Control& control, const RunHooks& hooks) {
+  const int threads = control.thread_count();
+  Results results;
+  {
+    constexpr Index cells_worth_threads = 250'000;
+    const BlasThreads blas(experiment.data && experiment.data->values.size() > cells_worth_threads ? threads
+                                                                                                   : 1);
+    results.experiment = resolve(experiment, results.notices);
+  }
+  // The threads go to BLAS for a few large networks, and otherwise to seeds and engines.
+  const bool large = gains_from_blas_threads(make_task(results.experiment, 0));
+  const BlasThreads blas(large ? threads : 1);
+  const RunSettings& run = results.experiment.run;
+  const bool enough_jobs =
+      static_cast<double>(run.seeds) * static_cast<double>(run.engines.size()) >= threads;
+  Ensemble(results.experiment, control, hooks).run(large && !enough_jobs ? 1 : threads, results);
+  return results;
+}
+
+}  // namespace modeflow

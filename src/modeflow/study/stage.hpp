@@ -1,0 +1,81 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "modeflow/base/error.hpp"
+#include "modeflow/model/results.hpp"
+#include "modeflow/numerics/descent.hpp"
+#include "modeflow/numerics/flow.hpp"
+#include "modeflow/study/convergence.hpp"
+#include "modeflow/study/run.hpp"
+#include "modeflow/study/sample_times.hpp"
+#include "modeflow/study/walk.hpp"
+#include "modeflow/theory/theory.hpp"
+
+namespace modeflow {
+
+// One network as it passes from phase to phase.
+struct Member {
+  int index = 0;  // in the ensemble
+  std::uint64_t seed = 0;
+  double small_scale = 0;  // of its start
+  Weights weights;
+  Standing standing;
+};
+
+// What one engine gave for one network in one phase.
+struct Outcome {
+  Standing standing;  // `none`: there are no curves
+  Curves curves;
+  std::int64_t evaluations = 0;
+};
+
+// One phase of a resolved experiment, ready for any engine to take networks through. Once its times are set,
+// it is safe to use from many threads.
+class Stage {
+ public:
+  // `typical` is a start, from which time scales are estimated.
+  Stage(const Experiment& experiment, std::size_t index, const Member& typical, const Control& control,
+        const RunHooks& hooks);
+
+  [[nodiscard]] const Task& task() const { return task_; }
+  [[nodiscard]] const Measures& measures() const { return measures_; }
+  [[nodiscard]] double fastest_rate() const { return fastest_rate_; }
+  [[nodiscard]] int width(Engine engine) const { return engine == Engine::descent ? descent_->width() : 1; }
+  // Empty while the phase's length waits for `scout`. Networks that end by themselves may not reach the last.
+  [[nodiscard]] const std::vector<double>& times() const { return times_; }
+  [[nodiscard]] std::size_t foreseen_samples() const { return foreseen_samples_; }
+
+  // Takes one network to the phase's end, and sets the times from how long that took if they are not set.
+  void scout(Engine engine, Member& member);
+
+  // Takes up to width(engine) networks to the phase's end. `progress` gets the share done since its last
+  // call.
+  std::vector<Outcome> run(Engine engine, std::span<Member> members,
+                           const std::function<void(double)>& progress) const;
+
+ private:
+  void set_duration(double duration);
+  [[nodiscard]] std::unique_ptr<Trajectory> launch(Engine engine, std::span<Member> members) const;
+  void check_end(const End& end, Engine engine) const;
+  [[noreturn]] void explain(const Divergence& divergence, Engine engine, const Weights& start) const;
+
+  const Experiment& experiment_;
+  std::size_t index_;
+  const Phase& phase_;
+  const RunHooks& hooks_;
+  Control control_;
+  Clock clock_;
+  Task task_;
+  Measures measures_;
+  double fastest_rate_;
+  std::optional<Convergence> convergence_;  // if the phase has no set length
+  std::vector<double> times_;
+  std::size_t foreseen_samples_ = 0;
+  std::optional<Theory> theory_;
+  std::optional<Flow> flow_;
+  std::optional<Descent> descent_;
+};
+
+}  // namespace modeflow
