@@ -1,7 +1,9 @@
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
+#include <span>
 #include <string>
+#include <vector>
 
 namespace modeflow {
 
@@ -15,7 +17,10 @@ Json json_document(const std::string& command);
 // All settings of a resolved experiment.
 Json settings_json(const Experiment& experiment);
 
-// Indented, with a final newline. Numbers read back exactly.
+// {name: value, ...}, for names that all differ.
+Json named_values_json(const std::vector<std::string>& names, std::span<const double> values);
+
+// Indented, with a final newline. Numbers read back exactly; one that is not finite is null.
 std::string json_text(const Json& document);
 
 }  // namespace modeflow

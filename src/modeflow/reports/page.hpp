@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,14 +20,38 @@ struct TextTable {
 // Aligned columns for a terminal.
 std::string terminal_text(const TextTable& table);
 
+enum class Tone { neutral, good, bad };
+
+struct Fact {
+  std::string label;
+  std::string value;
+  std::string remark;  // in smaller type
+};
+
+// A statement with its evidence, such as a check.
+struct Card {
+  std::string id;
+  std::string badge;
+  Tone tone = Tone::neutral;
+  std::string statement;
+  std::vector<Fact> facts;
+};
+
+// Cards beside the figure that shows them.
+struct Exhibit {
+  std::vector<Card> cards;
+  std::optional<Figure> figure;
+};
+
+// Its parts appear in this order.
 struct Section {
   std::string heading;
   std::vector<std::string> paragraphs;
   std::vector<TextTable> tables;
   std::vector<Figure> figures;
+  std::vector<Exhibit> exhibits;
+  std::vector<TextTable> details;  // folded away under their captions
 };
-
-enum class Tone { neutral, good, bad };
 
 struct Page {
   std::string title;
@@ -34,6 +59,7 @@ struct Page {
   Tone tone = Tone::neutral;
   std::vector<std::string> notices;
   std::vector<Section> sections;
+  std::vector<std::string> files;  // beside the page, to link to
 };
 
 // Writes a self-contained index.html and, for each figure, figures/<id>.svg, .pdf and the .gp script that

@@ -1,0 +1,185 @@
+#include "modeflow/reports/page.hpp"
+
+#include <algorithm>
+#include <kainjow/mustache.hpp>
+
+#include "modeflow/base/version.hpp"
+#include "modeflow/reports/drawing.hpp"
+#include "modeflow/reports/page_template.hpp"
+#include "modeflow/reports/text.hpp"
+
+namespace modeflow {
+namespace {
+
+using Fields = kainjow::mustache::data;
+
+constexpr std::size_t longest_unbroken_cell = 28;
+constexpr double pixels_per_point = 1.55;  // a figure's 9 pt text is then as large as its caption's
+
+template <typename Values, typename Convert>
+Fields list_of(const Values& values, Convert convert) {
+  Fields list(Fields::type::list);
+  for (const auto& value : values) list.push_back(convert(value));
+  return list;
+}
+
+Fields list_of(const Names& texts) {
+  return list_of(texts, [](const std::string& text) { return Fields(text); });
+}
+
+Fields object(std::initializer_list<std::pair<const char*, Fields>> fields) {
+  Fields all;
+  for (const auto& field : fields) all.set(field.first, field.second);
+  return all;
+}
+
+const char* tone_class(Tone tone) {
+  return tone == Tone::good ? "good" : tone == Tone::bad ? "bad" : "neutral";
+}
+
+// With its title as a sentence, so that the caption can follow it.
+std::string sentence(const std::string& text) {
+  return text.empty() || text.ends_with('.') || text.ends_with('?') ? text : text + ".";
+}
+
+Fields table_fields(const TextTable& table) {
+  const auto cell = [](const std::string& text) {
+    return object({{"cell", text}, {"long", text.size() > longest_unbroken_cell}});
+  };
+  const auto row = [&](const Names& cells) { return object({{"cells", list_of(cells, cell)}}); };
+  return object(
+      {{"caption", table.caption}, {"header", list_of(table.header)}, {"rows", list_of(table.rows, row)}});
+}
+
+Fields card_fields(const Card& card) {
+  const auto fact = [](const Fact& one) {
+    return object({{"label", one.label}, {"value", one.value}, {"remark", one.remark}});
+  };
+  return object({{"id", card.id},
+                 {"badge", card.badge},
+                 {"tone", tone_class(card.tone)},
+                 {"statement", card.statement},
+                 {"facts", list_of(card.facts, fact)}});
+}
+
+// A page's figures, drawn.
+class Gallery {
+ public:
+  Gallery(const Page& page, const Control& control) {
+    for (const Section& section : page.sections) {
+      for (const Figure& figure : section.figures) figures_.push_back(&figure);
+      for (const Exhibit& exhibit : section.exhibits) {
+        if (exhibit.figure) figures_.push_back(&*exhibit.figure);
+      }
+    }
+    for (const Figure* figure : figures_) stems_.push_back(figure->id);
+    stems_ = file_stems(stems_);
+    drawings_ = draw_all(figures_, {}, control);
+  }
+
+  // Returns each different failure once.
+  Names save(OutputFolder& folder) const {
+    Names failures;
+    for (std::size_t k = 0; k < figures_.size(); ++k) {
+      const Drawing& drawing = drawings_[k];
+      folder.write("figures/" + stems_[k] + ".gp", drawing.script);
+      for (const auto& [format, bytes] : drawing.images) {
+        folder.write("figures/" + stems_[k] + "." + name_of(format), bytes);
+      }
+      if (!drawing.failure.empty() && std::ranges::count(failures, drawing.failure) == 0) {
+        failures.push_back(drawing.failure);
+      }
+    }
+    return failures;
+  }
+
+  [[nodiscard]] Fields fields(const Figure& figure) const {
+    const auto k = static_cast<std::size_t>(std::ranges::find(figures_, &figure) - figures_.begin());
+    const Drawing& drawing = drawings_[k];
+    const std::string number = std::to_string(k + 1);
+    const bool drawn = drawing.failure.empty();
+    return object({{"stem", stems_[k]},
+                   {"number", number},
+                   {"figure_title", sentence(figure.title)},
+                   {"caption", figure.caption},
+                   {"drawn", drawn},
+                   {"failure", drawing.failure},
+                   {"pixels", std::to_string(static_cast<int>(drawing.width * pixels_per_point))},
+                   {"svg", drawn ? inline_svg(drawing.images.at(ImageFormat::svg), "f" + number) : ""}});
+  }
+
+ private:
+  std::vector<const Figure*> figures_;
+  Names stems_;
+  std::vector<Drawing> drawings_;
+};
+
+Fields section_fields(const Section& section, const std::string& place, const Gallery& gallery) {
+  const auto figure = [&](const Figure& one) { return gallery.fields(one); };
+  const auto exhibit = [&](const Exhibit& one) {
+    return object({{"cards", list_of(one.cards, card_fields)},
+                   {"paired", one.figure && !one.cards.empty()},
+                   {"figure", one.figure ? figure(*one.figure) : Fields(false)}});
+  };
+  return object({{"place", place},
+                 {"heading", section.heading},
+                 {"paragraphs", list_of(section.paragraphs)},
+                 {"tables", list_of(section.tables, table_fields)},
+                 {"figures", list_of(section.figures, figure)},
+                 {"exhibits", list_of(section.exhibits, exhibit)},
+                 {"details", list_of(section.details, table_fields)}});
+}
+
+Fields partial(const char* text) {
+  return kainjow::mustache::partial([text] { return std::string(text); });
+}
+
+}  // namespace
+
+std::string terminal_text(const TextTable& table) {
+  std::vector<Names> rows = table.rows;
+  if (!table.header.empty()) rows.insert(rows.begin(), table.header);
+  std::vector<std::size_t> widths;
+  for (const Names& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t k = 0; k < row.size(); ++k) widths[k] = std::max(widths[k], characters(row[k]).size());
+  }
+  std::string text = table.caption.empty() ? "" : clean_text(table.caption) + "\n";
+  for (const Names& row : rows) {
+    std::string line;
+    for (std::size_t k = 0; k < row.size(); ++k) {
+      line += clean_text(row[k]) + std::string(widths[k] - characters(row[k]).size() + 2, ' ');
+    }
+    text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
+  }
+  return text;
+}
+
+std::vector<std::string> write_page(const Page& page, OutputFolder& folder, const Control& control) {
+  const Gallery gallery(page, control);
+  Names failures = gallery.save(folder);
+  Fields sections(Fields::type::list);
+  Fields contents(Fields::type::list);
+  for (std::size_t k = 0; k < page.sections.size(); ++k) {
+    const std::string place = std::to_string(k + 1);
+    sections.push_back(section_fields(page.sections[k], place, gallery));
+    if (page.sections.size() > 2)
+      contents.push_back(object({{"place", place}, {"heading", page.sections[k].heading}}));
+  }
+  kainjow::mustache::mustache html(page_template);
+  html.set_custom_escape([](const std::string& text) { return markup_text(text); });
+  folder.write("index.html", html.render(object({{"title", page.title},
+                                                 {"has_verdict", !page.verdict.empty()},
+                                                 {"verdict", page.verdict},
+                                                 {"tone", tone_class(page.tone)},
+                                                 {"notices", list_of(page.notices)},
+                                                 {"contents", contents},
+                                                 {"sections", sections},
+                                                 {"files", list_of(page.files)},
+                                                 {"version", version()},
+                                                 {"table", partial(table_template)},
+                                                 {"figure_part", partial(figure_template)}})));
+  return failures;
+}
+
+}  // namespace modeflow
