@@ -32,6 +32,12 @@ struct Standing {
   std::string reason;         // in words; for `none`, the assumption that fails
   double expected_error = 0;  // approximate: what any item's error should stay within, over the phase
   double weight_error = 0;    // approximate: the relative doubt in the weights, which later phases inherit
+
+  // What else later phases inherit from the Riccati solution; docs/theory.md explains each.
+  double imbalance_error = 0;  // the part of the imbalance that was ignored
+  double idle_error = 0;       // the relative doubt in the weights that stayed small ...
+  double idle_scale = 0;       // ... and their size
+  double turn_error = 0;       // the doubt in the hidden layer's rotation, in radians
 };
 
 }  // namespace modeflow

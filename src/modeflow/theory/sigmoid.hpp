@@ -12,4 +12,10 @@ double mode_strength(double s, double a0, double time, double d = 1);
 // When a reaches half of s/d: ln(s/(d·a0) − 1)/(2s). It is 0 for a mode that starts above that.
 double half_time(double s, double a0, double d = 1);
 
+// Stands in for an infinite time where 0 · ∞ could arise. Nothing moves any later.
+inline constexpr double longest_time = 1e200;
+
+// ∫ e^(−rate·τ) dτ from 0 to `time`, which may be infinite. It keeps its digits as the rate tends to 0.
+double fading_integral(double rate, double time);
+
 }  // namespace modeflow

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "modeflow/model/task.hpp"
+
+namespace modeflow {
+
+// Two numbers that agree to this fraction differ by rounding alone.
+inline constexpr double rounding_level = 1e-12;
+
+// Why no closed form covers the task, whatever its start; nothing if the network is linear and sees every
+// cell.
+std::optional<std::string> obstacle_to_theory(const Task& task);
+
+// A linear task's second moments, on the input directions that it trains: Σx = E·diag(power)·Eᵀ. One-hot
+// inputs never become a matrix, so that memory grows with the weights.
+class Moments {
+ public:
+  // The modes cost an SVD, so they are found only if two or more layers learn, or on request.
+  explicit Moments(Task task, bool always_find_modes = false);
+
+  [[nodiscard]] const Task& task() const { return task_; }
+  [[nodiscard]] int depth() const { return task_.architecture.depth; }
+  [[nodiscard]] const std::vector<int>& learning_layers() const { return learning_layers_; }
+
+  [[nodiscard]] const Vector& power() const { return power_; }  // all above 0
+  [[nodiscard]] const Matrix& cross() const { return cross_; }  // Σyx·E
+  // The SVD of cross(), cut to its rank: u is on the features' side. Its inputs are eigenvectors of Σx too,
+  // wherever that is possible.
+  [[nodiscard]] const Svd& modes() const { return modes_; }
+  // Σx along each mode, and whether every mode is an eigenvector of Σx.
+  [[nodiscard]] const Vector& mode_power() const { return mode_power_; }
+  [[nodiscard]] bool inputs_share_modes() const { return inputs_share_modes_; }
+  // (largest − least)/largest of power(): 0 for white inputs.
+  [[nodiscard]] double colour() const;
+
+  [[nodiscard]] Matrix on_trained_inputs(const Matrix& first_layer) const;  // first_layer·E
+  [[nodiscard]] Matrix on_all_inputs(const Matrix& trained) const;          // trained·Eᵀ
+  [[nodiscard]] Matrix for_items(const Matrix& first_layer) const;          // first_layer·Xᵀ
+
+ private:
+  void find_input_directions();
+  void find_modes();
+
+  Task task_;
+  std::vector<int> learning_layers_;
+  std::vector<int> units_;  // E's columns as input units, or else ...
+  Matrix directions_;       // ... E
+  Vector power_;
+  Matrix cross_;
+  Svd modes_;
+  Vector mode_power_;
+  bool inputs_share_modes_ = false;
+};
+
+// The length of the longest column; 0 if there is none.
+double largest_column(const Matrix& a);
+
+// The runs of falling values that lie within `tolerance` of their first.
+std::vector<Tie> runs_within(const Vector& falling, double tolerance);
+
+// Turns each run of `basis`'s columns so that `key` maps them to orthogonal vectors, and returns the shorter
+// runs in which those vectors are still of one length.
+std::vector<Tie> split_ties(const std::vector<Tie>& runs, const Matrix& key_times_basis, double key_norm,
+                            Matrix& basis);
+
+}  // namespace modeflow
