@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <span>
+#include <utility>
 
 #include "modeflow/base/error.hpp"
 #include "modeflow/reports/figure/guide_labels.hpp"
@@ -31,6 +32,7 @@ struct Frame {
   Names strip_label;
   Legend legend;
   std::string pooling;  // says so, if a heat map's cells are means
+  double own_left = 0;  // `left` is the most that the column needs
   double left = 0;
   double right = 0;
   double above = 0;
@@ -116,7 +118,7 @@ void fit_x_ticks(Frame& frame, const Names& categories) {
   } else {
     layout.tick_label_room = room;
     for (Tick& tick : layout.x.ticks) tick.label = categories[static_cast<std::size_t>(tick.at)];
-    frame.tick_depth = 0.7 + line_height * static_cast<double>(lines);
+    frame.tick_depth = 0.7 + line_height + 1.4 * static_cast<double>(lines - 1);
   }
 }
 
@@ -155,21 +157,20 @@ void place(Frame& frame, const Box& cell) {
   plot.left = cell.left + frame.left;
   plot.top = cell.top + frame.above;
   const double first_line = cell.top + edge + line_height / 2;
+  const double first_turned_line = plot.left - frame.own_left + edge + 0.6;
   const double middle = plot.left + plot.width / 2;
   if (!frame.letter.empty())
     layout.labels.push_back({.text = frame.letter, .at = {cell.left + edge, first_line}, .bold = true});
   const double title_left = std::min(plot.left, cell.right() - edge - widest(frame.title));
   add_lines(frame.title, {.at = {title_left, first_line}}, layout.labels);
-  add_lines(
-      frame.y_label,
-      {.at = {cell.left + edge + 0.6, plot.top + plot.height / 2}, .anchor = Anchor::center, .turned = true},
-      layout.labels);
+  add_lines(frame.y_label,
+            {.at = {first_turned_line, plot.top + plot.height / 2}, .anchor = Anchor::center, .turned = true},
+            layout.labels);
   if (const double height = strip_height(frame); height > 0) {
     layout.strip = {plot.left, plot.bottom() + strip_gap, plot.width, height};
-    add_lines(
-        frame.strip_label,
-        {{}, {cell.left + edge + 0.6, layout.strip->top + height / 2}, Anchor::center, small_text, true},
-        layout.labels);
+    add_lines(frame.strip_label,
+              {{}, {first_turned_line, layout.strip->top + height / 2}, Anchor::center, small_text, true},
+              layout.labels);
   }
   add_lines(frame.x_label,
             {.at = {middle, plot.top + body_height(frame) + frame.tick_depth + line_height / 2},
@@ -201,7 +202,7 @@ double arrange(std::vector<Frame>& frames, std::size_t columns, double width, do
     double legend = 0;
     for (std::size_t column = 0; column < row.size(); ++column) {
       Frame& frame = row[column];
-      frame.left = lefts[column];
+      frame.own_left = std::exchange(frame.left, lefts[column]);
       frame.right = rights[column];
       if (cell_width - frame.left - frame.right < smallest_plot) return -1;
       fit_ends(frame, cell_width);

@@ -112,8 +112,8 @@ std::string whisker_rows(const Line& line, const Axes& axes, double shift) {
   std::string rows;
   for (std::size_t k = 0; k < line.x.size(); ++k) {
     if (!range_shown(line, k, axes)) continue;
-    rows += fmt::format("{0:.12g} {1:.12g} {1:.12g} {2:.12g}\n", line.x[k] + shift, axes.y.clamp(line.low[k]),
-                        axes.y.clamp(line.high[k]));
+    rows += fmt::format("{0:.12g} {1:.12g}\n{0:.12g} {2:.12g}\n\n", line.x[k] + shift,
+                        axes.y.clamp(line.low[k]), axes.y.clamp(line.high[k]));
   }
   return rows;
 }
@@ -157,8 +157,8 @@ std::string ink(int colour, Stroke stroke) {
 
 std::string line_options(int colour, Stroke stroke) {
   if (is_symbols(stroke) || stroke == Stroke::bars) return {};
-  const char* shape = stroke == Stroke::dashed   ? "lw 1 dt (5,4)"
-                      : stroke == Stroke::dotted ? "lw 1.2 dt (1,3)"
+  const char* shape = stroke == Stroke::dashed   ? "lw 1 dt (7,7)"
+                      : stroke == Stroke::dotted ? "lw 1.2 dt (1,5)"
                       : colour == black          ? "lw 1.1"
                                                  : "lw 1.7";
   return fmt::format("lc rgb '{}' {}", ink(colour, stroke), shape);
@@ -202,8 +202,7 @@ Names line_clauses(const std::vector<Line>& lines, const Axes& axes, double bar_
     }
     if (has_range(line) && (bars || is_symbols(line.stroke))) {
       add(broken_lines, whisker_rows(line, axes, shift),
-          {fmt::format("using 1:2:3:4 with yerrorbars pt -1 ps 0 lw 0.9 lc rgb '{}'",
-                       bars ? "#000000" : colour)});
+          {fmt::format("with lines lw 0.9 lc rgb '{}'", bars ? "#000000" : colour)});
     } else if (has_range(line)) {
       add(areas, band_rows(line, axes),
           {fmt::format("using 1:2:3 with filledcurves fs transparent solid 0.18 noborder lc rgb '{}'",

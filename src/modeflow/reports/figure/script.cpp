@@ -46,23 +46,21 @@ set encoding utf8
 {data}
 do for [format in formats] {{
 if (format eq 'svg') {{
-  set terminal svg size {width},{height} dynamic font 'sans-serif,{font:g}' background 'white' linewidth {pen:.3f} rounded
-  symbol = {pen:.3f}
+  set terminal svg size {width},{height} dynamic font 'sans-serif,{font:g}' background 'white' linewidth {pen:.3f} dashlength {pen:.3f} rounded
+  symbol = 1.1*{pen:.3f}
 }}
 if (format eq 'pdf') {{
-  set terminal pdfcairo size {inches_wide:.4f},{inches_high:.4f} font 'sans-serif,{font:g}' fontscale 0.75 linewidth {pen:.3f} dashlength 0.5 rounded
-  symbol = 0.75*{pen:.3f}
+  set terminal pdfcairo size {inches_wide:.4f},{inches_high:.4f} font 'sans-serif,{font:g}' fontscale 0.75 linewidth 2*{pen:.3f} dashlength 1.8*{pen:.3f} rounded
+  symbol = 1.4*{pen:.3f}
 }}
 if (format eq 'png') {{
-  set terminal pngcairo size {dots_wide:.0f},{dots_high:.0f} font 'sans-serif,{font:g}' fontscale {png_font:.3f} linewidth {png_pen:.3f} dashlength 0.5 rounded
-  symbol = 0.75*{png_pen:.3f}
+  set terminal pngcairo size {dots_wide:.0f},{dots_high:.0f} font 'sans-serif,{font:g}' fontscale {png_font:.3f} linewidth {png_pen:.3f} dashlength 2*{pen:.3f} rounded
+  symbol = 1.35*{png_pen:.3f}
 }}
 set output '{id}.'.format
 set multiplot
 unset key
 set clip two
-set errorbars 0.5
-set pointintervalbox 0
 {commands}unset multiplot
 unset output
 }}
@@ -86,7 +84,7 @@ unset output
   }
 
   [[nodiscard]] std::string font(double size, bool bold = false) const {
-    return fmt::format("font 'sans-serif{},{:.3g}'", bold ? ":Bold" : "", size * style_.font_size);
+    return fmt::format("font 'sans-serif{},{:.3g}'", bold ? " Bold" : "", size * style_.font_size);
   }
 
   void write(const Label& label) {
