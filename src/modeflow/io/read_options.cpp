@@ -1,0 +1,90 @@
+#include "modeflow/io/read_options.hpp"
+
+#include <cmath>
+#include <sstream>
+
+#include "modeflow/base/error.hpp"
+#include "modeflow/io/tables/cells.hpp"
+#include "modeflow/io/tables/choices.hpp"
+
+namespace modeflow {
+namespace {
+
+// `words` begins with "auto". The others name `marks`, which may also be given as they are.
+std::optional<char> parse_mark(std::string_view kind, const std::string& text, const Names& words,
+                               std::string_view marks) {
+  if (text.size() == 1 && marks.find(text[0]) != std::string_view::npos) return text[0];
+  const int index = require_name(kind, words, text == "\\t" ? "tab" : text);
+  return index == 0 ? std::nullopt : std::optional(marks[index - 1]);
+}
+
+std::optional<bool> parse_answer(std::string_view kind, const std::string& text) {
+  const int index = require_name(kind, Names{"auto", "yes", "no", "true", "false"}, text);
+  return index == 0 ? std::nullopt : std::optional(index % 2 == 1);
+}
+
+Names parse_long_columns(const Names& given) {
+  Names columns = given;
+  if (given.size() == 1) {
+    columns.clear();
+    std::istringstream parts(given[0]);
+    for (std::string part; std::getline(parts, part, ',');) columns.emplace_back(tables::trimmed(part));
+  }
+  if (!given.empty() && columns.size() != 2 && columns.size() != 3) {
+    refuse("--long takes two or three columns, ITEM,FEATURE or ITEM,FEATURE,VALUE, not {}", columns.size());
+  }
+  return columns;
+}
+
+}  // namespace
+
+std::vector<ReaderFlag> reader_flags(ReadOptions& options) {
+  return {
+      {"transpose", "The file has a row per feature and a column per item", &options.transpose},
+      {"long", "The file has a row per pair, in the columns ITEM,FEATURE[,VALUE]", &options.long_columns},
+      {"encoding", "The text's encoding, such as WINDOWS-1252 or UTF-16", &options.encoding},
+      {"separator", "Between cells: comma, semicolon, tab, space or bar", &options.separator},
+      {"decimal", "The decimal mark: point or comma", &options.decimal},
+      {"header", "Whether the first row holds names: yes or no", &options.header},
+      {"names", "Whether the first column holds names: yes or no", &options.names},
+      {"skip", "Lines to ignore at the top of the file", &options.skip},
+      {"missing", "For missing or infinite cells: a number, mean, drop-items or drop-features",
+       &options.missing},
+      {"duplicates", "For a long table's pair with several values: mean, sum, max, first or last",
+       &options.duplicates},
+      {"variable", "The matrix to read from a .mat or .npz file", &options.variable},
+  };
+}
+
+void check(const ReadOptions& options) {
+  static_cast<void>(tables::Choices(options));
+}
+
+tables::Choices::Choices(const ReadOptions& options)
+    : encoding(options.encoding),
+      long_columns(parse_long_columns(options.long_columns)),
+      separator(parse_mark("separator", options.separator,
+                           {"auto", "comma", "semicolon", "tab", "space", "bar"}, ",;\t |")),
+      decimal(parse_mark("decimal mark", options.decimal, {"auto", "point", "comma"}, ".,")),
+      header(parse_answer("value of header", options.header)),
+      names(parse_answer("value of names", options.names)),
+      skip(options.skip),
+      duplicates(static_cast<Duplicates>(require_name("rule for duplicates",
+                                                      Names{"refuse", "mean", "sum", "max", "first", "last"},
+                                                      options.duplicates))) {
+  if (skip < 0) refuse("skip must not be negative, but is {}", skip);
+  if (const auto number = parse_cell(options.missing); number && std::isfinite(*number)) {
+    missing = Missing::fill;
+    fill = *number;
+    return;
+  }
+  const Names rules = {"refuse", "mean", "drop-items", "drop-features"};
+  const int rule = find_name(rules, options.missing);
+  if (rule < 0) {
+    refuse("{} (a finite number will also do)",
+           unknown_name_message("rule for missing cells", options.missing, rules));
+  }
+  missing = static_cast<Missing>(rule);
+}
+
+}  // namespace modeflow

@@ -1,0 +1,182 @@
+#include "modeflow/io/table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <unordered_map>
+
+#include "modeflow/base/error.hpp"
+#include "modeflow/io/tables/cells.hpp"
+#include "modeflow/io/tables/long_table.hpp"
+#include "modeflow/io/tables/mat_file.hpp"
+#include "modeflow/io/tables/missing_cells.hpp"
+#include "modeflow/io/tables/numpy_file.hpp"
+#include "modeflow/io/tables/wide_table.hpp"
+#include "modeflow/io/whole_file.hpp"
+#include "modeflow/model/hierarchy.hpp"
+
+namespace modeflow {
+namespace {
+
+using tables::Choices;
+using tables::RawTable;
+
+constexpr std::string_view builtin_prefix = "builtin:";
+
+int parse_count(std::string_view& text, const std::string& source) {
+  int count = 0;
+  const auto [after, error] = std::from_chars(text.begin(), text.end(), count);
+  if (error != std::errc()) {
+    refuse(
+        "'{}' is not a tree: give each level's branching, as in builtin:tree:2x3x2, and perhaps the features "
+        "per node, as in builtin:tree:2x3x2:4",
+        source);
+  }
+  text = {after, text.end()};
+  return count;
+}
+
+RawTable read_builtin(const std::string& source) {
+  std::string_view rest = std::string_view(source).substr(builtin_prefix.size());
+  const std::string_view kind = rest.substr(0, rest.find(':'));
+  if (require_name("built-in table", Names{"hierarchy", "tree"}, kind == "tree" ? kind : rest) == 0) {
+    return {.data = paper_hierarchy(), .details = {"built in"}};
+  }
+  rest.remove_prefix(kind.size());
+  const auto count_after = [&](char mark) {
+    rest = rest.starts_with(mark) ? rest.substr(1) : "";
+    return parse_count(rest, source);
+  };
+  std::vector<int> branching = {count_after(':')};
+  while (rest.starts_with('x')) branching.push_back(count_after('x'));
+  const int features_per_node = rest.empty() ? 1 : count_after(':');
+  if (!rest.empty()) count_after('\0');
+  return {.data = generate_hierarchy(branching, features_per_node), .details = {"generated"}};
+}
+
+RawTable read_arrays(const std::string& file, const ReadOptions& options,
+                     const std::function<std::vector<tables::Variable>()>& list) {
+  if (!options.long_columns.empty()) refuse("{}: --long is for text files, and this one holds arrays", file);
+  std::vector<tables::Variable> variables;
+  try {
+    variables = list();
+  } catch (const Error& error) {
+    refuse("{}: {}", file, error.what());
+  }
+  return tables::table_from_variables(file, variables, options.variable);
+}
+
+RawTable parse_raw(const std::string& name, std::string bytes, const ReadOptions& options) {
+  const Choices choices(options);
+  if (bytes.starts_with(tables::npy_magic)) {
+    return read_arrays(name, options, [&] { return tables::npy_variables(bytes, options.encoding); });
+  }
+  if (bytes.starts_with(tables::zip_magic)) {
+    return read_arrays(name, options, [&] { return tables::npz_variables(bytes, options.encoding); });
+  }
+  if (!options.variable.empty())
+    refuse("{}: --variable is for .mat and .npz files, and this is neither", name);
+  if (choices.long_columns.empty()) {
+    return tables::read_wide_table(tables::TextFile(name, std::move(bytes), choices), choices);
+  }
+  return tables::read_long_table(name, TextRows(name, std::move(bytes), choices.long_columns, options),
+                                 choices);
+}
+
+RawTable read_raw(const std::filesystem::path& file, const ReadOptions& options) {
+  std::error_code ignored;
+  if (fold_case(file.extension().string()) != ".mat" || !std::filesystem::is_regular_file(file, ignored)) {
+    return parse_raw(file.string(), read_whole_file(file), options);
+  }
+  return read_arrays(file.string(), options,
+                     [&] { return tables::mat_variables(file.string(), options.encoding); });
+}
+
+// The second "bat" becomes "bat (2)". An empty name becomes its position.
+void make_distinct(Names& names, Index count, std::string_view kind, std::vector<std::string>& notices) {
+  if (names.empty()) {
+    names = numbered_names(count);
+    return;
+  }
+  if (const auto nameless = std::ranges::count(names, ""); nameless > 0) {
+    notices.push_back(fmt::format("{} of the {}s {} no name, and {} called by position", nameless, kind,
+                                  nameless == 1 ? "has" : "have", nameless == 1 ? "is" : "are"));
+    for (std::size_t k = 0; k < names.size(); ++k) {
+      if (names[k].empty()) names[k] = std::to_string(k + 1);
+    }
+  }
+  std::unordered_map<std::string, int> uses;
+  for (const std::string& name : names) uses.emplace(name, 0);
+  std::size_t renamed = 0;
+  std::string example;
+  for (std::string& name : names) {
+    int& used = uses[name];
+    if (++used == 1) continue;
+    while (uses.contains(fmt::format("{} ({})", name, used))) ++used;
+    name = fmt::format("{} ({})", name, used);
+    if (renamed++ == 0) example = name;
+  }
+  if (renamed > 0) {
+    notices.push_back(fmt::format("{} repeated {} name{} kept apart and numbered, as in {}", renamed, kind,
+                                  renamed == 1 ? " is" : "s are", tables::shown(example)));
+  }
+}
+
+std::string counted(Index count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+Table finish(RawTable raw, const ReadOptions& options, std::string name) {
+  Dataset& data = raw.data;
+  if (options.transpose) {
+    std::swap(data.items, data.features);
+    data.values.transposeInPlace();
+    raw.details.emplace_back("then transposed");
+  }
+  Table table{
+      .name = std::move(name), .named_items = !data.items.empty(), .named_features = !data.features.empty()};
+  make_distinct(data.items, data.values.rows(), "item", raw.notices);
+  make_distinct(data.features, data.values.cols(), "feature", raw.notices);
+  tables::settle_missing_cells(raw, Choices(options));
+  raw.details.insert(raw.details.begin(),
+                     counted(data.values.rows(), "item") + " × " + counted(data.values.cols(), "feature"));
+  table.description = fmt::format("{}", fmt::join(raw.details, ", "));
+  table.data = std::move(data);
+  table.notices = std::move(raw.notices);
+  return table;
+}
+
+}  // namespace
+
+Table read_table(const std::string& source, const ReadOptions& options, const std::filesystem::path& folder) {
+  check(options);
+  if (!source.starts_with(builtin_prefix)) {
+    const std::filesystem::path file = folder / source;
+    return finish(read_raw(file, options), options, file.stem().string());
+  }
+  std::string name = source.substr(builtin_prefix.size());
+  std::ranges::replace(name, ':', '-');
+  return finish(read_builtin(source), options, name);
+}
+
+Table parse_table(const std::string& name, std::string bytes, const ReadOptions& options) {
+  return finish(parse_raw(name, std::move(bytes), options), options,
+                std::filesystem::path(name).stem().string());
+}
+
+Table table_from(Dataset data) {
+  return finish({.data = std::move(data)}, {}, "table");
+}
+
+Matrix read_matrix(const std::filesystem::path& file, const ReadOptions& options) {
+  ReadOptions bare = options;
+  if (bare.header == "auto") bare.header = "no";
+  if (bare.names == "auto") bare.names = "no";
+  RawTable raw = read_raw(file, bare);
+  if (!raw.first_gap.empty()) refuse("{}, and must be a finite number", raw.first_gap);
+  if (options.transpose) raw.data.values.transposeInPlace();
+  return std::move(raw.data.values);
+}
+
+}  // namespace modeflow

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstddef>
+
+namespace modeflow::tables {
+
+// Turns `count` numbers, `stride` bytes apart, into doubles.
+using NumberDecoder = void (*)(const char* bytes, std::size_t stride, std::size_t count, double* values);
+
+// `kind` is NumPy's: 'f', 'i', 'u' or 'b'. Null if there is no such type.
+NumberDecoder number_decoder(char kind, std::size_t size, bool swapped = false);
+
+}  // namespace modeflow::tables

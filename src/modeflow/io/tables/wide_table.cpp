@@ -1,0 +1,141 @@
+#include "modeflow/io/tables/wide_table.hpp"
+
+#include <algorithm>
+
+#include "modeflow/base/error.hpp"
+#include "modeflow/io/csv_text.hpp"
+#include "modeflow/io/tables/cells.hpp"
+#include "modeflow/io/tables/layout.hpp"
+
+namespace modeflow::tables {
+namespace {
+
+class WideReader {
+ public:
+  WideReader(const TextFile& file, const Choices& choices)
+      : file_(file),
+        layout_(find_layout(file, choices)),
+        mark_(file.name(), file.separator(), choices.decimal) {}
+
+  RawTable read() {
+    const auto rows = static_cast<Index>(file_.records().size() - layout_.first_row);
+    const auto columns = static_cast<Index>(layout_.width - layout_.first_column());
+    if (rows == 0 || columns == 0) {
+      refuse(
+          "{}: the table has {}, but no numbers. Check --separator; for a row per item and feature, give "
+          "--long ITEM,FEATURE",
+          file_.name(), rows == 0 ? "a header" : "names");
+    }
+    require_room(file_.name(), static_cast<double>(rows), static_cast<double>(columns));
+    for (const std::string& cell : layout_.header) table_.data.features.emplace_back(name_in_cell(cell));
+
+    // The matrix is stored by columns, so rows are gathered until they fill whole cache lines of it.
+    constexpr Index gathered = 16;
+    Matrix block(columns, std::min(gathered, rows));
+    table_.data.values.resize(rows, columns);
+    for (Index first = 0; first < rows; first += gathered) {
+      const Index count = std::min(gathered, rows - first);
+      for (Index k = 0; k < count; ++k) read_row(layout_.first_row + first + k, block.col(k).data());
+      table_.data.values.middleRows(first, count) = block.leftCols(count).transpose();
+    }
+    mark_.finish();
+    describe();
+    return std::move(table_);
+  }
+
+ private:
+  void read_row(std::size_t index, double* values) {
+    const Record& record = file_.records()[index];
+    CellCursor cursor(record.text, file_.separator());
+    const auto require = [&](bool holds) {
+      if (!holds) file_.refuse_ragged(record, layout_.width);
+    };
+    require(cursor.well_quoted());
+    for (std::size_t k = 0; k < layout_.margin; ++k) require(!cursor.done() && cursor.next().empty());
+    if (layout_.has_names) {
+      require(!cursor.done());
+      table_.data.items.emplace_back(name_in_cell(cursor.next()));
+    }
+    for (std::size_t column = layout_.first_column(); column < layout_.width; ++column, ++values) {
+      require(!cursor.done());
+      if (!cursor.take_plain_number(*values, mark_.is_point()))
+        *values = number(cursor.next(), index, column);
+    }
+    while (!cursor.done()) require(cursor.next().empty());
+  }
+
+  double number(std::string_view cell, std::size_t index, std::size_t column) {
+    const Record& record = file_.records()[index];
+    const std::optional<double> value = parse_cell(cell);
+    if (!value) refuse_text(cell, index, column);
+    if (std::isfinite(*value)) {
+      mark_.note(cell, record.line);
+    } else if (table_.first_gap.empty()) {
+      table_.first_gap =
+          fmt::format("{}: the cell is {}", place(record, column), cell.empty() ? "empty" : shown(cell));
+    }
+    return *value;
+  }
+
+  [[nodiscard]] std::string place(const Record& record, std::size_t column) const {
+    Names names;
+    if (layout_.has_names) names.push_back(shown(table_.data.items.back()));
+    if (!layout_.header.empty())
+      names.push_back(shown(table_.data.features[column - layout_.first_column()]));
+    const std::string named =
+        names.empty() ? "" : " (" + names[0] + (names.size() > 1 ? ", " + names[1] : "") + ")";
+    return fmt::format("{}, column {}{}", file_.place(record), column + 1, named);
+  }
+
+  [[noreturn]] void refuse_text(std::string_view cell, std::size_t index, std::size_t column) const {
+    const Record& record = file_.records()[index];
+    const Names cells = file_.cells(record);
+    if (cells.size() < layout_.width || filled_width(cells) > layout_.width) {
+      file_.refuse_ragged(record, layout_.width);
+    }
+    std::string advice = "Mend the cell";
+    if (index == layout_.first_row) {
+      advice += layout_.first_row == layout_.titles ? "; if this row holds names, give --header yes"
+                                                    : "; to pass over lines at the top, give --skip N";
+    }
+    if (column == layout_.margin) advice += "; if this column holds names, give --names yes";
+    if (index == layout_.first_row && column <= layout_.margin + 2) {
+      advice += "; for a row per item and feature, give --long ITEM,FEATURE";
+    }
+    refuse("{}: {} is not a number. {}", place(record, column), shown(cell), advice);
+  }
+
+  void describe() {
+    Names& details = table_.details;
+    details.push_back(layout_.has_names ? fmt::format("names from column {}", layout_.margin + 1)
+                                        : "no column of names");
+    if (layout_.header.empty()) details.emplace_back("no header");
+    if (mark_.is_comma()) details.emplace_back("decimal commas");
+    if (layout_.titles > 0) {
+      details.push_back(
+          fmt::format("{} title row{} skipped", layout_.titles, layout_.titles == 1 ? "" : "s"));
+    }
+    // A row whose name begins with a comment mark would otherwise vanish unseen.
+    for (const Record& comment : file_.comments()) {
+      if (!layout_.has_names || layout_.width < 2 || comment.text.starts_with(' ')) continue;
+      const Names cells = file_.cells(comment);
+      if (filled_width(cells) != layout_.width || is_text(cells[layout_.width - 1])) continue;
+      table_.notices.push_back(fmt::format(
+          "{} was skipped as a comment; to keep it as a row, put its name in quotes", file_.place(comment)));
+      break;
+    }
+  }
+
+  const TextFile& file_;
+  Layout layout_;
+  DecimalMark mark_;
+  RawTable table_;
+};
+
+}  // namespace
+
+RawTable read_wide_table(const TextFile& file, const Choices& choices) {
+  return WideReader(file, choices).read();
+}
+
+}  // namespace modeflow::tables
