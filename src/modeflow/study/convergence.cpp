@@ -53,6 +53,7 @@ Convergence::Convergence(const Task& task, double small_scale) {
   }
   const double weakest_strength = weakest(strengths, room);
   slack_ = std::max(1e-8 * weakest_strength * weakest_strength / 2, 1e-10 * whole);
+  rounding_ = 1e-24 * whole;
   // A saturating unit's error falls only as 1/t.
   negligible_fall_ = architecture.is_linear() ? 100 * slack_ : 1e-3 * whole;
 
@@ -68,6 +69,7 @@ Convergence::Convergence(const Task& task, double small_scale) {
 bool Convergence::settled(const std::vector<Sample>& history, double fall) const {
   const Sample& now = history.back();
   if (now.time < horizon_) return false;
+  if (now.loss <= rounding_) return true;
   const double at_half = loss_at(history, now.time / 2);
   const double recent = at_half - now.loss;
   // A small fall that is gathering speed is a mode on its way.

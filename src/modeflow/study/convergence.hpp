@@ -30,6 +30,7 @@ class Convergence {
  private:
   double least_loss_ = 0;  // 0 where it is not known
   double slack_ = 0;
+  double rounding_ = 0;  // a loss this small is noise
   double negligible_fall_ = 0;
   double horizon_ = 0;  // by when the weakest mode has certainly begun to grow
 };
