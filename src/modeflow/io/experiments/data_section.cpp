@@ -1,0 +1,131 @@
+#include "modeflow/io/experiments/data_section.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "modeflow/base/control.hpp"
+#include "modeflow/io/csv_text.hpp"
+
+namespace modeflow::experiments {
+namespace {
+
+// For each item, its row among `rows`, or −1.
+std::vector<int> rows_by_name(const Names& items, const Names& rows) {
+  std::unordered_map<std::string, int> exact;
+  std::unordered_map<std::string, int> folded;
+  for (int row = 0; row < std::ssize(rows); ++row) {
+    exact.emplace(rows[row], row);
+    const auto [entry, added] = folded.emplace(fold_case(rows[row]), row);
+    if (!added) entry->second = -1;
+  }
+  for (const std::string& item : items) {
+    if (exact.contains(item)) folded.erase(fold_case(item));  // that row is taken
+  }
+  std::vector<int> found;
+  for (const std::string& item : items) {
+    const auto alike = folded.find(fold_case(item));
+    found.push_back(exact.contains(item) ? exact[item] : alike == folded.end() ? -1 : alike->second);
+  }
+  return found;
+}
+
+void read_inputs(const Setting& setting, Reading& reading) {
+  Experiment& experiment = reading.experiment();
+  const Index items = experiment.data->values.rows();
+  const Names& all = spellings(InputKind{});
+  const Names kinds(all.begin(), all.begin() + static_cast<int>(InputKind::given));
+  const std::string word = setting.is<Setting::Table>() ? "" : setting.text();
+  const int kind = find_name(kinds, word);
+  if (kind == static_cast<int>(InputKind::one_hot)) return;
+  if (kind == static_cast<int>(InputKind::targets)) {
+    experiment.inputs = target_inputs(*experiment.data);
+  } else if (kind == static_cast<int>(InputKind::orthogonal)) {
+    setting.blame([&] {
+      constexpr double copies = 3;
+      require_memory(copies * sizeof(double) * double(items) * double(items), "making orthogonal inputs",
+                     "use one-hot inputs");
+    });
+    experiment.inputs = orthogonal_inputs(items);
+  } else {
+    std::error_code ignored;
+    const bool like_file = setting.is<Setting::Table>() || word.find_first_of("./:") != std::string::npos ||
+                           reading.store.in_memory().tables.contains(word) ||
+                           std::filesystem::exists(reading.store.folder() / word, ignored);
+    if (!like_file)
+      setting.fail("{} (or give a table's file)", unknown_name_message("kind of inputs", word, kinds));
+    experiment.inputs = given_inputs(read_rows_of_items(setting, "data.inputs", reading).data.values);
+  }
+}
+
+}  // namespace
+
+void read_data(const Setting& section, Reading& reading) {
+  Experiment& experiment = reading.experiment();
+  const FileSetting source(section, {"inputs"});
+  SharedTable table = reading.store.given_data();
+  if (!table) {
+    if (source.file == nullptr)
+      section.fail("an experiment needs a [data] table with file = \"...\", such as \"builtin:hierarchy\"");
+    table = reading.store.table(source);
+    experiment.sources["data.file"] = source.file->text();
+  }
+  experiment.data = SharedDataset(table, &table->data);
+  reading.named_items = table->named_items;
+  reading.loaded.data_description = table->description;
+  reading.loaded.notices = table->notices;
+
+  experiment.inputs = one_hot_inputs(table->data.values.rows());
+  if (const Matrix& patterns = reading.store.in_memory().inputs; patterns.size() > 0) {
+    experiment.inputs = given_inputs(patterns);
+  } else if (const Setting* inputs = section.find("inputs")) {
+    read_inputs(*inputs, reading);
+  }
+}
+
+Table read_rows_of_items(const Setting& setting, const std::string& record, Reading& reading) {
+  const FileSetting source(setting);
+  const std::string file = source.file->text();
+  Table table = *reading.store.table(source);
+  reading.experiment().sources[record] = file;
+  std::vector<std::string>& notices = reading.loaded.notices;
+  for (const std::string& notice : table.notices) notices.push_back(fmt::format("{}: {}", file, notice));
+
+  const Names& items = reading.experiment().data->items;
+  Dataset& data = table.data;
+  if (reading.named_items && table.named_items && data.items != items) {
+    const std::vector<int> rows = rows_by_name(items, data.items);
+    if (const auto lost = std::ranges::find(rows, -1); lost != rows.end()) {
+      setting.fail("{} needs a row for each of the data's items, under the same name: {}", file,
+                   unknown_name_message("row", items[lost - rows.begin()], data.items));
+    }
+    if (data.items.size() > items.size()) {
+      notices.push_back(fmt::format("{}: {} of its rows are not items of the data, and are left out", file,
+                                    data.items.size() - items.size()));
+    }
+    data.values = Matrix(data.values(rows, Eigen::all));
+  }
+  if (data.values.rows() == std::ssize(items)) data.items = items;
+  return table;
+}
+
+std::string write_table(const Dataset& data, const std::string& name, std::string_view between,
+                        Files& files) {
+  files[name] = table_csv(data);
+  return fmt::format("file = {0}{1}separator = \"comma\"{1}header = true{1}names = true", toml_string(name),
+                     between);
+}
+
+std::string write_data(const Experiment& experiment, const std::string& stem, Files& files) {
+  const Inputs& inputs = experiment.inputs;
+  if (inputs.kind == InputKind::facts) refuse("an experiment on facts cannot be written as a file");
+  std::string text = "[data]\n" + write_table(*experiment.data, stem + "-data.csv", "\n", files) + "\n";
+  if (inputs.kind == InputKind::given) {
+    const Dataset patterns{experiment.data->items, numbered_names(inputs.size), inputs.dense()};
+    text += "inputs = { " + write_table(patterns, stem + "-inputs.csv", ", ", files) + " }\n";
+  } else if (inputs.kind != InputKind::one_hot) {
+    text += "inputs = " + toml_string(name_of(inputs.kind)) + "\n";
+  }
+  return text;
+}
+
+}  // namespace modeflow::experiments

@@ -1,0 +1,124 @@
+#include <algorithm>
+
+#include "modeflow/io/experiments/data_section.hpp"
+#include "modeflow/io/experiments/sections.hpp"
+
+namespace modeflow::experiments {
+namespace {
+
+// Empty if the section leaves every rate at 1.
+std::vector<double> read_rates(const Setting& section, const Experiment& experiment) {
+  const Setting* rates = section.find("rates");
+  const Setting* except = section.find("except");
+  const Setting* others = section.find("others");
+  if (rates == nullptr && except == nullptr && others == nullptr) return {};
+
+  std::map<std::string, double> named;
+  std::vector<bool> covered(experiment.data->items.size());
+  const auto add = [&](const Setting& where, const std::string& name, double rate) {
+    for (const int item : where.blame([&] { return items_named(experiment, name); })) covered[item] = true;
+    named[name] = rate;
+  };
+  if (except != nullptr) {
+    for (const Setting& element : except->list()) add(element, element.name(), 0);
+  }
+  if (rates != nullptr) {
+    for (const Setting& entry : rates->entries()) {
+      if (named.contains(entry.key))
+        entry.fail("'{}' is in both rates and except: remove it from one", entry.key);
+      add(entry, entry.key, entry.number());
+    }
+    const auto unnamed = std::ranges::find(covered, false);
+    if (others == nullptr && unnamed != covered.end()) {
+      rates->fail(
+          "rates leaves out {} of the items, '{}' first: add others = 0 if they are not trained, or others = "
+          "1 if they are",
+          std::count(covered.begin(), covered.end(), false),
+          experiment.data->items[unnamed - covered.begin()]);
+    }
+  }
+  return (rates != nullptr ? *rates : section).blame([&] {
+    return rates_by_name(experiment, named, others != nullptr ? others->number() : 1);
+  });
+}
+
+// The same features in another order still belong to the same output units.
+void match_columns(Dataset& targets, const Names& before) {
+  if (targets.features == before || targets.features.size() != before.size()) return;
+  std::map<std::string_view, int> columns;
+  for (const std::string& feature : targets.features)
+    columns.emplace(feature, static_cast<int>(columns.size()));
+  std::vector<int> order;
+  for (const std::string& feature : before) {
+    if (!columns.contains(feature)) return;
+    order.push_back(columns[feature]);
+  }
+  targets.values = Matrix(targets.values(Eigen::all, order));
+  targets.features = before;
+}
+
+std::vector<Cell> read_hidden_cells(const Setting& setting, const Experiment& experiment,
+                                    const Names& features) {
+  std::vector<Cell> cells;
+  for (const Setting& entry : setting.entries()) {
+    const std::vector<int> items = entry.blame([&] { return items_named(experiment, entry.key); });
+    for (const Setting& element : entry.list()) {
+      const int feature = element.blame([&] { return require_name("feature", features, element.name()); });
+      for (const int item : items) cells.push_back({item, feature});
+    }
+  }
+  return cells;
+}
+
+}  // namespace
+
+std::string phase_name(const Setting& section, std::size_t index) {
+  const Setting* name = section.find("name");
+  return name != nullptr && !name->name().empty() ? name->name() : fmt::format("phase{}", index + 1);
+}
+
+void read_phase(const Setting& section, Reading& reading) {
+  section.allow_only({"name", "from", "time", "epochs", "until", "except", "rates", "others", "freeze",
+                      "redraw", "layer_rates", "targets", "fresh_output", "hide", "save_weights", "intervals",
+                      "spacing", "times"});
+  Experiment& experiment = reading.experiment();
+  const std::size_t index = experiment.phases.size();
+  Phase& phase = experiment.phases.emplace_back();
+  phase.name = phase_name(section, index);
+  section.read("from", phase.from, &Setting::name);
+  const int parent =
+      (phase.from.empty() ? section : *section.find("from")).blame([&] { return experiment.parent(index); });
+
+  section.read("time", phase.time, &Setting::number);
+  section.read("epochs", phase.epochs, &Setting::whole_number);
+  if (const Setting* until = section.find("until")) {
+    if (until->children.empty()) until->fail("until must be of the form {{ total_error = 0.1 }}");
+    until->allow_only({"total_error"});
+    until->read("total_error", phase.until_total_error, &Setting::number);
+  }
+  phase.rates = read_rates(section, experiment);
+
+  section.read("freeze", phase.freeze, &Setting::names);
+  section.read("redraw", phase.redraw, &Setting::names);
+  if (const Setting* layer_rates = section.find("layer_rates")) {
+    for (const Setting& entry : layer_rates->entries()) phase.layer_rates[entry.key] = entry.number();
+  }
+  section.read("fresh_output", phase.fresh_output, &Setting::flag);
+  if (const Setting* targets = section.find("targets")) {
+    Table table = read_rows_of_items(*targets, "phase." + phase.name + ".targets", reading);
+    const SharedDataset& before = parent < 0 ? experiment.data : experiment.targets(parent);
+    if (!table.named_features && before->features.size() == table.data.features.size() &&
+        !phase.fresh_output) {
+      table.data.features = before->features;
+    }
+    if (!phase.fresh_output) match_columns(table.data, before->features);
+    phase.targets = share(std::move(table.data));
+  }
+  if (const Setting* hide = section.find("hide")) {
+    phase.hide = read_hidden_cells(*hide, experiment, experiment.targets(index)->features);
+  }
+  section.read("save_weights", phase.save_weights, &Setting::flag);
+  phase.sampling = read_sampling(section, experiment.run.sampling);
+}
+
+}  // namespace modeflow::experiments

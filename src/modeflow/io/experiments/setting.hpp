@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "modeflow/base/error.hpp"
+#include "modeflow/base/names.hpp"
+
+namespace modeflow::experiments {
+
+// A fault on a line of the file being read. Whoever knows the file's name adds it.
+class LineError : public Error {
+ public:
+  LineError(int line, const std::string& message) : Error(message), line_(line) {}
+  [[nodiscard]] int line() const { return line_; }
+
+ private:
+  int line_;
+};
+
+// A TOML value that keeps its key and line when it is copied, and its entries in the file's order. The
+// accessors throw LineError for a value of another type.
+struct Setting {
+  struct List {};
+  struct Table {};
+
+  std::string key;  // an element of a list has the list's
+  int line = 1;
+  std::variant<Table, List, bool, std::int64_t, double, std::string> value;
+  std::vector<Setting> children;
+
+  template <typename T>
+  [[nodiscard]] bool is() const {
+    return std::holds_alternative<T>(value);
+  }
+
+  [[nodiscard]] bool flag() const;
+  [[nodiscard]] double number() const;
+  [[nodiscard]] std::int64_t whole_number() const;  // 1e4 is one
+  [[nodiscard]] int count() const;
+  [[nodiscard]] std::string text() const;
+  [[nodiscard]] std::string name() const;               // text, or a whole number such as an unnamed item's
+  [[nodiscard]] std::span<const Setting> list() const;  // a lone value is a list of one
+  [[nodiscard]] Names names() const;
+  // A table's entries. TOML takes the bare key 1.2 for a table within a table; here it is "1.2" again.
+  [[nodiscard]] std::vector<Setting> entries() const;
+
+  template <typename Enum>
+  [[nodiscard]] Enum choice() const {
+    return blame([&] { return parse_name<Enum>("value of " + key, text()); });
+  }
+
+  // Requires a table with no other keys than these.
+  void allow_only(const Names& keys) const;
+  [[nodiscard]] const Setting* find(std::string_view wanted) const;
+  // Copies an entry to `target`, if it is there.
+  template <typename Target, typename Result>
+  void read(std::string_view wanted, Target& target, Result (Setting::*accessor)() const) const {
+    if (const Setting* entry = find(wanted)) target = (entry->*accessor)();
+  }
+
+  // As TOML.
+  [[nodiscard]] std::string written() const;
+
+  template <typename... Args>
+  [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) const {
+    throw LineError(line, fmt::format(format, std::forward<Args>(args)...));
+  }
+
+  // Runs `action`, and gives this line to what it refuses.
+  template <typename Action>
+  auto blame(Action action) const -> decltype(action()) {
+    try {
+      return action();
+    } catch (const LineError&) {
+      throw;
+    } catch (const Error& error) {
+      throw LineError(line, error.what());
+    }
+  }
+};
+
+// Throws LineError.
+Setting parse_toml(const std::string& text);
+
+std::string toml_string(const std::string& text);
+std::string toml_key(const std::string& key);
+std::string toml_number(double value);
+
+}  // namespace modeflow::experiments

@@ -1,0 +1,92 @@
+#include "modeflow/io/experiments/table_store.hpp"
+
+namespace modeflow::experiments {
+namespace {
+
+void assign(const Setting& setting, bool* value) {
+  *value = setting.flag();
+}
+
+void assign(const Setting& setting, int* value) {
+  *value = setting.count();
+}
+
+void assign(const Setting& setting, Names* value) {
+  *value = setting.names();
+}
+
+// header = true and missing = 0 mean what they would on the command line.
+void assign(const Setting& setting, std::string* value) {
+  const bool plain = setting.is<bool>() || setting.is<std::int64_t>() || setting.is<double>();
+  *value = plain ? setting.written() : setting.text();
+}
+
+// The reader's advice names flags of the command line.
+template <typename Action>
+auto read_at(const Setting& file, Action action) {
+  try {
+    return action();
+  } catch (const LineError&) {
+    throw;
+  } catch (const Error& error) {
+    const bool names_flag = std::string_view(error.what()).find(" --") != std::string_view::npos;
+    file.fail("{}{}", error.what(),
+              names_flag ? " (here, write --flag X as flag = \"X\", beside the key file)" : "");
+  }
+}
+
+}  // namespace
+
+FileSetting::FileSetting(const Setting& setting, const Names& other_keys) {
+  if (!setting.is<Setting::Table>() && other_keys.empty()) {
+    file = &setting;
+    identity = toml_string(setting.text());
+    return;
+  }
+  const std::vector<ReaderFlag> flags = reader_flags(options);
+  Names keys = {"file"};
+  keys.insert(keys.end(), other_keys.begin(), other_keys.end());
+  for (const ReaderFlag& flag : flags) keys.push_back(flag.key);
+  setting.allow_only(keys);
+  file = setting.find("file");
+  if (file == nullptr && other_keys.empty()) setting.fail("{} needs the key file", setting.key);
+  if (file != nullptr) identity = toml_string(file->text());
+  for (const ReaderFlag& flag : flags) {
+    const Setting* entry = setting.find(flag.key);
+    if (entry == nullptr) continue;
+    std::visit([&](auto* value) { assign(*entry, value); }, flag.value);
+    entry->blame([&] { check(options); });
+    identity += flag.key + entry->written();
+  }
+}
+
+TableStore::TableStore(std::filesystem::path folder, InMemory in_memory)
+    : folder_(std::move(folder)), in_memory_(std::move(in_memory)) {
+  if (in_memory_.data) given_data_ = std::make_shared<const Table>(table_from(std::move(*in_memory_.data)));
+  in_memory_.data.reset();
+}
+
+SharedTable TableStore::table(const FileSetting& setting) {
+  const std::lock_guard lock(mutex_);
+  SharedTable& stored = tables_[setting.identity];
+  if (stored) return stored;
+  const std::string source = setting.file->text();
+  const auto given = in_memory_.tables.find(source);
+  stored = std::make_shared<const Table>(read_at(*setting.file, [&] {
+    return given != in_memory_.tables.end() ? table_from(given->second)
+                                            : read_table(source, setting.options, folder_);
+  }));
+  return stored;
+}
+
+Matrix TableStore::matrix(const FileSetting& setting) {
+  const std::lock_guard lock(mutex_);
+  Matrix& stored = matrices_[setting.identity];
+  if (stored.size() == 0) {
+    stored =
+        read_at(*setting.file, [&] { return read_matrix(folder_ / setting.file->text(), setting.options); });
+  }
+  return stored;
+}
+
+}  // namespace modeflow::experiments

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "modeflow/io/experiment_file.hpp"
+#include "modeflow/io/experiments/setting.hpp"
+#include "modeflow/io/table.hpp"
+
+namespace modeflow::experiments {
+
+using SharedTable = std::shared_ptr<const Table>;
+
+// A file and how to read it: "animals.csv", or a table with the key `file` and any of the reader's flags.
+struct FileSetting {
+  // `other_keys` may stand in the table too.
+  explicit FileSetting(const Setting& setting, const Names& other_keys = {});
+
+  const Setting* file = nullptr;  // null if the table names none
+  ReadOptions options;
+  std::string identity;  // equal for settings that give the same table
+};
+
+// The tables that an experiment file names, each read once however many experiments are built from it.
+class TableStore {
+ public:
+  TableStore(std::filesystem::path folder, InMemory in_memory);
+
+  [[nodiscard]] const InMemory& in_memory() const { return in_memory_; }
+  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
+  // Null unless the caller gave the data.
+  [[nodiscard]] const SharedTable& given_data() const { return given_data_; }
+
+  SharedTable table(const FileSetting& setting);
+  Matrix matrix(const FileSetting& setting);
+
+ private:
+  std::filesystem::path folder_;
+  InMemory in_memory_;
+  SharedTable given_data_;
+  std::mutex mutex_;
+  std::map<std::string, SharedTable> tables_;
+  std::map<std::string, Matrix> matrices_;
+};
+
+// What the parts of the reader share while one experiment is built.
+struct Reading {
+  TableStore& store;
+  LoadedExperiment loaded;
+  bool named_items = false;
+
+  [[nodiscard]] Experiment& experiment() { return loaded.experiment; }
+};
+
+}  // namespace modeflow::experiments
