@@ -42,6 +42,10 @@ struct Inputs {
   Index context_size = 0;
   std::vector<int> contexts;  // per item
 
+  // Only for facts. Each name stands for all the rows that turn its unit on; spare units have none.
+  Names unit_names;
+  Names context_names;
+
   [[nodiscard]] bool has_units() const { return !units.empty(); }
   [[nodiscard]] Matrix dense() const;  // items × size, whatever the kind
 };

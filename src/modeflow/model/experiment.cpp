@@ -59,11 +59,27 @@ const SharedDataset& Experiment::targets(std::size_t phase) const {
 }
 
 std::vector<int> items_named(const Experiment& experiment, const std::string& name) {
+  const Inputs& inputs = experiment.inputs;
   Names known = experiment.data->items;
   for (const Group& group : experiment.groups) known.push_back(group.name);
-  const int index = require_name(experiment.groups.empty() ? "item" : "item or group", known, name);
+  const auto listed = std::ssize(known);
+  known.insert(known.end(), inputs.unit_names.begin(), inputs.unit_names.end());
+  known.insert(known.end(), inputs.context_names.begin(), inputs.context_names.end());
+  const bool facts = !inputs.unit_names.empty();
+  const char* kind = facts ? "item, relation or group" : experiment.groups.empty() ? "item" : "item or group";
+  const int index = require_name(kind, known, name);
+  if (facts && std::ranges::count(known, known[index]) > 1)
+    refuse("'{}' names more than one of an item, a relation, a pattern and a group: rename one", name);
   const auto items = static_cast<int>(experiment.data->items.size());
-  return index < items ? std::vector{index} : experiment.groups[index - items].items;
+  if (index < items) return {index};
+  if (index < listed) return experiment.groups[index - items].items;
+  const auto unit = index - listed;
+  const auto context = unit - std::ssize(inputs.unit_names);
+  std::vector<int> patterns;
+  for (int row = 0; row < items; ++row) {
+    if (context < 0 ? inputs.units[row] == unit : inputs.contexts[row] == context) patterns.push_back(row);
+  }
+  return patterns;
 }
 
 std::vector<double> rates_by_name(const Experiment& experiment, const std::map<std::string, double>& named,

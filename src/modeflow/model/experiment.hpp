@@ -100,7 +100,8 @@ struct Experiment {
 std::vector<double> rates_by_name(const Experiment& experiment, const std::map<std::string, double>& named,
                                   double others);
 
-// The items that the name of an item or a group stands for.
+// The items that the name of an item or a group stands for. With facts, the rows are patterns, and the name
+// of an item or a relation stands for all of its own.
 std::vector<int> items_named(const Experiment& experiment, const std::string& name);
 
 }  // namespace modeflow
