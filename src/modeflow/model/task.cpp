@@ -64,6 +64,7 @@ Task make_task(const Experiment& experiment, std::size_t phase) {
   task.rates = Eigen::Map<const Vector>(settings.rates.data(), std::ssize(settings.rates));
   task.loss_scale = loss_scale(experiment.run.loss, std::ssize(task.trained_items()), features);
   task.projection_rates = projection_rates(task.architecture, settings);
+  task.redrawn = settings.fresh_output || !settings.redraw.empty();
   if (!settings.hide.empty()) task.mask = Matrix::Ones(task.rates.size(), features);
   for (const Cell& cell : settings.hide) task.mask(cell.item, cell.feature) = 0;
   return task;

@@ -20,6 +20,7 @@ struct Task {
   Vector rates;
   double loss_scale = 1;
   std::vector<double> projection_rates;  // 0 is frozen
+  bool redrawn = false;                  // some weights are drawn afresh as the phase begins
 
   [[nodiscard]] const Matrix& targets() const { return data->values; }
   [[nodiscard]] std::vector<int> trained_items() const;  // those with a rate above 0

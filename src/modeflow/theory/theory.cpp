@@ -103,6 +103,11 @@ ClosedForm Theory::solve(const Weights& start, const Standing& earlier) const {
   if (earlier.basis == Basis::none) return no_form("it starts from a phase that has no closed form");
   const Task& task = shared_->moments->task();
   Outset outset{shared_->moments, start, earlier, error_scale(task, start)};
+  if (task.redrawn && earlier.turn_error > 0) {
+    // Fresh weights do not turn with the hidden layer, so its rotation now shows in the outputs.
+    outset.earlier.basis = Basis::approximate;
+    outset.earlier.weight_error += earlier.turn_error;
+  }
   if (!std::isfinite(outset.error_scale)) return no_form("the starting outputs are too large for a double");
   return graded(best_candidate(outset), outset);
 }

@@ -1,0 +1,158 @@
+// Hunts for an experiment on which `theory` claims more than it delivers. MODEFLOW_THEORY_CASES=N runs N cases
+// and prints the calibration that docs/theory.md quotes.
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <cstdlib>
+#include <map>
+
+#include "modeflow/base/statistics.hpp"
+#include "modeflow/linalg/random_matrix.hpp"
+#include "modeflow/study/run.hpp"
+
+namespace modeflow {
+namespace {
+
+double log_uniform(Random& random, double low, double high) {
+  return std::exp(random.uniform(std::log(low), std::log(high)));
+}
+
+// Orthogonal modes with equal or nearly equal strengths.
+Matrix tied_targets(Random& random, int items, int features) {
+  const int rank = 1 + random.below(std::min(items, features));
+  const double gap = random.below(2) == 0 ? 0 : log_uniform(random, 1e-6, 0.1);
+  Vector strengths(rank);
+  for (int j = 0; j < rank; ++j) strengths(j) = 1 + random.below(2) + gap * j;
+  const Matrix left = random_orthonormal(items, rank, random) * strengths.asDiagonal();
+  return left * random_orthonormal(features, rank, random).transpose();
+}
+
+Matrix random_targets(Random& random, int items, int features) {
+  Matrix targets = gaussian_matrix(items, features, random);
+  const int kind = random.below(6);
+  if (kind == 0) targets = (targets.array() > 0).cast<double>();
+  if (kind == 1) targets.row(0) = targets.row(items - 1);
+  if (kind == 2) targets = tied_targets(random, items, features);
+  if (kind == 3) targets.row(items - 1) = targets.row(0) + 0.05 * targets.row(items - 1);
+  if (targets.isZero()) targets(0, 0) = 1;
+  return targets;
+}
+
+Inputs random_inputs(Random& random, const Dataset& data) {
+  const Index items = data.values.rows();
+  switch (random.below(10)) {
+    case 0:
+      return orthogonal_inputs(items);
+    case 1:
+      return target_inputs(data);
+    case 2:
+      return given_inputs(gaussian_matrix(items, 1 + random.below(7), random));
+    case 3:  // white, with inputs to spare
+      return given_inputs(1.5 * random_orthonormal(items + 2, items, random).transpose());
+    case 4:  // white, with more items than inputs
+      return given_inputs(random_orthonormal(items, items - 1, random));
+    default:
+      return one_hot_inputs(items);
+  }
+}
+
+Network random_network(Random& random, Index inputs, Index features) {
+  Network network{.hidden = std::vector<int>(), .a0 = log_uniform(random, 1e-8, 0.3)};
+  const int depth = std::array{1, 2, 2, 2, 2, 2, 2, 2, 3, 4}[random.below(10)];
+  const bool wide = random.below(3) == 0;
+  for (int k = 1; k < depth; ++k) network.hidden->push_back(1 + random.below(wide ? 32 : 8));
+  network.init = std::array{Init::gaussian, Init::gaussian, Init::aligned, Init::balanced}[random.below(4)];
+  if (depth > 2) network.a0 = log_uniform(random, 1e-4, 0.3);
+  if (depth == 2 && network.init == Init::balanced && random.below(2) == 0) {
+    network.imbalance = log_uniform(random, 1e-3, 4) * (random.below(2) == 0 ? 1 : -1);
+    int& width = network.hidden->front();
+    width = std::min(width, static_cast<int>(network.imbalance > 0 ? features : inputs));
+  }
+  return network;
+}
+
+Phase random_phase(Random& random, const Experiment& experiment) {
+  const auto items = static_cast<int>(experiment.data->values.rows());
+  const int depth = static_cast<int>(experiment.network.hidden->size()) + 1;
+  const bool first = experiment.phases.empty();
+  Phase phase{.time = log_uniform(random, 1, 100), .rates = std::vector<double>(items, 1)};
+  const int schedule = random.below(12);
+  if (schedule < (first ? 5 : 1)) phase.rates.back() = 0;
+  if (schedule == 5) phase.rates.assign(items, 0.4);
+  if (schedule == 6) phase.rates.front() = random.below(2) == 0 ? 0.3 : 1 + 1e-6;
+  if (schedule == 7 && !first) std::fill(phase.rates.begin(), phase.rates.end() - 1, 0);
+
+  const std::string layer = std::to_string(1 + random.below(depth));
+  const int change = random.below(first ? 16 : 8);
+  if (change == 0) phase.layer_rates[layer] = log_uniform(random, 0.2, 4);
+  if (change <= 2 && change > 0 && depth > 1) phase.freeze = {layer};
+  if (!first && random.below(6) == 0) {
+    const Matrix& old = experiment.data->values;
+    const int kind = random.below(4);
+    phase.targets = share(unnamed_dataset(kind == 0   ? Matrix(-old)
+                                          : kind == 1 ? Matrix(2 * old)
+                                                      : random_targets(random, items, static_cast<int>(old.cols()))));
+  }
+  phase.fresh_output = !first && random.below(10) == 0;
+  return phase;
+}
+
+Experiment random_case(int number) {
+  Random random(number, "theory case");
+  const int items = 2 + random.below(7);
+  const int features = 1 + random.below(random.below(3) == 0 ? 34 : 8);
+  Experiment experiment{.data = share(unnamed_dataset(random_targets(random, items, features)))};
+  experiment.inputs = random_inputs(random, *experiment.data);
+  experiment.network = random_network(random, experiment.inputs.size, features);
+  experiment.run = {.engines = {Engine::theory},
+                    .loss = std::array{Loss::half_sse, Loss::half_sse, Loss::sse, Loss::mse}[random.below(4)],
+                    .stepper = Stepper::fehlberg78,
+                    .ode_tolerance = 1e-13,
+                    .seed = static_cast<std::uint64_t>(number),
+                    .sampling = {.intervals = 60, .spacing = Spacing::log},
+                    .record = {Quantity::error}};
+  for (int count = 1 + random.below(3); count > 0; --count) {
+    experiment.phases.push_back(random_phase(random, experiment));
+  }
+  return experiment;
+}
+
+// The phases that have a closed form, beside the ODE.
+std::vector<PhaseResult> phases_with_theory(Experiment experiment) {
+  std::size_t solved = 0;
+  for (const PhaseResult& phase : run_experiment(experiment).phases) solved += phase.theory.basis != Basis::none;
+  if (solved == 0) return {};
+  experiment.phases.resize(solved);
+  experiment.run.engines = {Engine::theory, Engine::ode};
+  return run_experiment(experiment, {.threads = 1}).phases;
+}
+
+TEST(TheoryProperty, NeverClaimsMoreThanItDelivers) {
+  const char* asked = std::getenv("MODEFLOW_THEORY_CASES");
+  const int cases = asked != nullptr ? std::stoi(asked) : 150;
+  std::map<std::string, std::vector<double>> exact_errors;
+  std::map<std::string, std::vector<double>> shares_of_bound;
+  for (int number = 1; number <= cases; ++number) {
+    for (const PhaseResult& phase : phases_with_theory(random_case(number))) {
+      const Standing& standing = phase.theory;
+      const double error = phase.gap(Engine::theory, Engine::ode, Quantity::error).largest;
+      const bool exact = standing.basis == Basis::exact;
+      EXPECT_LE(error, exact ? 1e-7 : standing.expected_error)
+          << "case " << number << ", " << phase.name << ", " << standing.form << ": " << standing.reason;
+      (exact ? exact_errors : shares_of_bound)[standing.form].push_back(exact ? error : error / standing.expected_error);
+    }
+  }
+  for (const char* form : {"shallow", "one layer", "modes", "riccati"}) EXPECT_GE(exact_errors[form].size(), 3) << form;
+  for (const char* form : {"one layer", "riccati"}) EXPECT_GE(shares_of_bound[form].size(), 3) << form;
+  if (asked == nullptr) return;
+  for (const auto& [title, table] : {std::pair{"exact, error", exact_errors}, {"error/bound", shares_of_bound}}) {
+    for (const auto& [form, values] : table) {
+      fmt::print("{:13} {:10} {:6} phases: median {:.2g}, 99% {:.2g}, largest {:.2g}\n", title, form,
+                 values.size(), median(values), quantile(values, 0.99), quantile(values, 1));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace modeflow
