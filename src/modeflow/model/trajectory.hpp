@@ -33,7 +33,8 @@ struct Standing {
   double expected_error = 0;  // approximate: what any item's error should stay within, over the phase
   double weight_error = 0;    // approximate: the relative doubt in the weights, which later phases inherit
 
-  // What else later phases inherit from the Riccati solution; docs/theory.md explains each.
+  // What else later phases inherit; docs/theory.md explains each.
+  double output_error = 0;     // the doubt in any item's output
   double imbalance_error = 0;  // the part of the imbalance that was ignored
   double idle_error = 0;       // the relative doubt in the weights that stayed small ...
   double idle_scale = 0;       // ... and their size

@@ -1,5 +1,5 @@
-// Hunts for an experiment on which `theory` claims more than it delivers. MODEFLOW_THEORY_CASES=N runs N cases
-// and prints the calibration that docs/theory.md quotes.
+// Hunts for an experiment on which `theory` claims more than it delivers. MODEFLOW_THEORY_CASES=N runs N
+// cases and prints the calibration that docs/theory.md quotes.
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
@@ -90,9 +90,10 @@ Phase random_phase(Random& random, const Experiment& experiment) {
   if (!first && random.below(6) == 0) {
     const Matrix& old = experiment.data->values;
     const int kind = random.below(4);
-    phase.targets = share(unnamed_dataset(kind == 0   ? Matrix(-old)
-                                          : kind == 1 ? Matrix(2 * old)
-                                                      : random_targets(random, items, static_cast<int>(old.cols()))));
+    phase.targets =
+        share(unnamed_dataset(kind == 0   ? Matrix(-old)
+                              : kind == 1 ? Matrix(2 * old)
+                                          : random_targets(random, items, static_cast<int>(old.cols()))));
   }
   phase.fresh_output = !first && random.below(10) == 0;
   return phase;
@@ -121,7 +122,8 @@ Experiment random_case(int number) {
 // The phases that have a closed form, beside the ODE.
 std::vector<PhaseResult> phases_with_theory(Experiment experiment) {
   std::size_t solved = 0;
-  for (const PhaseResult& phase : run_experiment(experiment).phases) solved += phase.theory.basis != Basis::none;
+  for (const PhaseResult& phase : run_experiment(experiment).phases)
+    solved += phase.theory.basis != Basis::none;
   if (solved == 0) return {};
   experiment.phases.resize(solved);
   experiment.run.engines = {Engine::theory, Engine::ode};
@@ -140,13 +142,16 @@ TEST(TheoryProperty, NeverClaimsMoreThanItDelivers) {
       const bool exact = standing.basis == Basis::exact;
       EXPECT_LE(error, exact ? 1e-7 : standing.expected_error)
           << "case " << number << ", " << phase.name << ", " << standing.form << ": " << standing.reason;
-      (exact ? exact_errors : shares_of_bound)[standing.form].push_back(exact ? error : error / standing.expected_error);
+      (exact ? exact_errors : shares_of_bound)[standing.form].push_back(
+          exact ? error : error / standing.expected_error);
     }
   }
-  for (const char* form : {"shallow", "one layer", "modes", "riccati"}) EXPECT_GE(exact_errors[form].size(), 3) << form;
+  for (const char* form : {"shallow", "one layer", "modes", "riccati"})
+    EXPECT_GE(exact_errors[form].size(), 3) << form;
   for (const char* form : {"one layer", "riccati"}) EXPECT_GE(shares_of_bound[form].size(), 3) << form;
   if (asked == nullptr) return;
-  for (const auto& [title, table] : {std::pair{"exact, error", exact_errors}, {"error/bound", shares_of_bound}}) {
+  for (const auto& [title, table] :
+       {std::pair{"exact, error", exact_errors}, {"error/bound", shares_of_bound}}) {
     for (const auto& [form, values] : table) {
       fmt::print("{:13} {:10} {:6} phases: median {:.2g}, 99% {:.2g}, largest {:.2g}\n", title, form,
                  values.size(), median(values), quantile(values, 0.99), quantile(values, 1));

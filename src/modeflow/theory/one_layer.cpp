@@ -111,6 +111,7 @@ Candidate solve_one_layer(const Outset& outset) {
   standing.weight_error = std::max({standing.weight_error, inherited_doubt(outset.earlier, parts.above, 1),
                                     inherited_doubt(outset.earlier, parts.below, roots.maxCoeff())});
   standing.expected_error = inherited_margin * standing.weight_error * outset.error_scale;
+  standing.imbalance_error += standing.weight_error * start[layer].squaredNorm();
   OneLayerCurve curve{outset.moments, std::make_shared<const Relaxation>(std::move(parts))};
   return {.closed = {std::move(standing), trajectory_of(std::move(curve))}};
 }

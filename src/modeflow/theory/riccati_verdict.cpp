@@ -64,6 +64,7 @@ Vector mode_doubts(const Outset& outset, const RiccatiStart& start, const Echelo
   const double noise =
       weight_rounding * std::sqrt(start.squared_norm) +
       earlier.idle_error * earlier.idle_scale / std::min(start.first_root, start.second_root);
+  const double colour = outset.moments->colour();
   Matrix magnified = Matrix::Zero(count, count);
   for (Index j = 0; j < count; ++j) {
     // The ignored imbalance feeds a mode's fading row into its growing one.
@@ -77,8 +78,12 @@ Vector mode_doubts(const Outset& outset, const RiccatiStart& start, const Echelo
     const Index mode = learned[j];
     const double e_folds = rise_e_folds(start, form, mode);
     const double slip = uneven / lead(start, mode);
-    doubts(j) += earlier.weight_error + slip / 2 + std::pow(slip * e_folds, 2) / 4 +
-                 outset.moments->colour() * e_folds * start.s(0) / lead(start, mode);
+    doubts(j) += earlier.weight_error + slip / 2 + std::pow(slip * e_folds, 2) / 4;
+    // Inputs that are not quite white shift the rates, and decide a close race for the last hidden unit.
+    if (colour <= rounding_level) continue;
+    const double race =
+        learned.back() + 1 < start.modes() ? start.s(mode) - start.s(learned.back() + 1) : lead(start, mode);
+    doubts(j) += colour * e_folds * start.s(0) / std::min(race, lead(start, mode));
   }
   return doubts;
 }
@@ -138,7 +143,7 @@ RiccatiVerdict judge(const Outset& outset, const RiccatiStart& start, const Eche
       2 * from_modes + 2 * residual * from_rest +
       (inherited_margin * earlier.weight_error + 4 * moments.colour()) * outset.error_scale;
   standing.weight_error = std::max(earlier.weight_error, doubts.size() > 0 ? doubts.maxCoeff() : drift);
-  standing.imbalance_error = drifts ? uneven : 0;
+  standing.imbalance_error = (drifts ? uneven : 0) + moments.colour() * grown * grown;
   standing.turn_error += turn_error;
   const double idle_turn = verdict.sees_untrained ? turn_error * std::min(1.0, untrained / grown * 4) : 0;
   standing.idle_error += drift + idle_turn;

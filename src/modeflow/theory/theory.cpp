@@ -12,7 +12,7 @@ namespace modeflow {
 namespace {
 
 // Bounds on an item's error, as fractions of the largest that any item has.
-constexpr double exact_bound = 1e-8;
+constexpr double exact_bound = 1e-9;
 constexpr double useful_bound = 0.2;
 
 ClosedForm no_form(std::string reason) {
@@ -47,6 +47,10 @@ Candidate best_candidate(const Outset& outset) {
 ClosedForm graded(Candidate candidate, const Outset& outset) {
   Standing& standing = candidate.closed.standing;
   if (!candidate.closed.trajectory) return std::move(candidate.closed);
+  // An item's error moves by twice its residual times the change in its output.
+  const double per_output = 2 * std::sqrt(outset.error_scale);
+  if (per_output > 0) standing.output_error += standing.expected_error / per_output;
+  standing.expected_error = per_output * standing.output_error;
   const bool inherits = outset.earlier.basis != Basis::exact;
   if (candidate.assumptions_hold && !inherits &&
       standing.expected_error <= exact_bound * outset.error_scale) {
