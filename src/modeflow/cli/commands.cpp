@@ -1,4 +1,6 @@
 #include "modeflow/cli/command.hpp"
+#include "modeflow/cli/plot_command.hpp"
+#include "modeflow/cli/run_command.hpp"
 #include "modeflow/cli/validate_command.hpp"
 
 namespace modeflow::cli {
@@ -6,6 +8,8 @@ namespace modeflow::cli {
 std::vector<std::unique_ptr<Command>> commands() {
   std::vector<std::unique_ptr<Command>> all;
   all.push_back(validate_command());
+  all.push_back(run_command());
+  all.push_back(plot_command());
   return all;
 }
 

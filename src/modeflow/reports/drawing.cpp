@@ -94,6 +94,14 @@ std::vector<Drawing> draw_all(const std::vector<const Figure*>& figures, const F
   return drawings;
 }
 
+Names save_drawing(const Drawing& drawing, const std::string& stem, OutputFolder& folder) {
+  Names files;
+  for (const auto& [format, bytes] : drawing.images)
+    folder.write(files.emplace_back(stem + "." + name_of(format)), bytes);
+  folder.write(files.emplace_back(stem + ".gp"), drawing.script);
+  return files;
+}
+
 std::string inline_svg(const std::string& svg_file, const std::string& prefix) {
   std::string element;
   for (std::size_t from = svg_file.find("<svg"), to = 0; from != std::string::npos; from = to) {

@@ -7,6 +7,7 @@
 
 #include "modeflow/base/control.hpp"
 #include "modeflow/base/names.hpp"
+#include "modeflow/io/output_folder.hpp"
 #include "modeflow/model/figure.hpp"
 
 namespace modeflow {
@@ -34,6 +35,9 @@ Drawing draw(const Figure& figure, const FigureStyle& style = {});
 // The same for many figures, in parallel.
 std::vector<Drawing> draw_all(const std::vector<const Figure*>& figures, const FigureStyle& style,
                               const Control& control);
+
+// Writes <stem>.svg and so on, and <stem>.gp. Returns their names.
+Names save_drawing(const Drawing& drawing, const std::string& stem, OutputFolder& folder);
 
 // The figure as an <svg> element for a web page. Its ids begin with `prefix`. Refuses if it cannot be drawn.
 std::string figure_svg(const Figure& figure, const std::string& prefix, FigureStyle style = {});

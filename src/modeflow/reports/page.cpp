@@ -82,10 +82,7 @@ class Gallery {
     Names failures;
     for (std::size_t k = 0; k < figures_.size(); ++k) {
       const Drawing& drawing = drawings_[k];
-      folder.write("figures/" + stems_[k] + ".gp", drawing.script);
-      for (const auto& [format, bytes] : drawing.images) {
-        folder.write("figures/" + stems_[k] + "." + name_of(format), bytes);
-      }
+      save_drawing(drawing, "figures/" + stems_[k], folder);
       if (!drawing.failure.empty() && std::ranges::count(failures, drawing.failure) == 0) {
         failures.push_back(drawing.failure);
       }

@@ -74,7 +74,7 @@ Names wrapped(std::string_view text, double width) {
   return lines;
 }
 
-std::string quoted(std::string_view text) {
+std::string gnuplot_string(std::string_view text) {
   const std::string clean = clean_text(text);
   std::string result = "\"";
   bool after_escape = false;

@@ -21,6 +21,6 @@ std::string shortened(std::string_view text, double width);
 Names wrapped(std::string_view text, double width);
 
 // A gnuplot string that shows `text` as it is. All text reaches a script through here.
-std::string quoted(std::string_view text);
+std::string gnuplot_string(std::string_view text);
 
 }  // namespace modeflow::figure

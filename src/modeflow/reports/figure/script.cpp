@@ -19,7 +19,7 @@ constexpr double usual_font_size = 9;  // at which line widths are in points
 std::string tick_text(const std::string& label) {
   std::string doubled;
   for (const char letter : label) doubled.append(letter == '%' ? 2 : 1, letter);
-  return quoted(doubled);
+  return gnuplot_string(doubled);
 }
 
 class Script {
@@ -89,7 +89,7 @@ unset output
 
   void write(const Label& label) {
     constexpr std::array anchors = {"left", "center", "right"};
-    say("set label {} at {} {}{} {} noenhanced front", quoted(label.text), screen(label.at),
+    say("set label {} at {} {}{} {} noenhanced front", gnuplot_string(label.text), screen(label.at),
         anchors[static_cast<std::size_t>(label.anchor)], label.turned ? " rotate by 90" : "",
         font(label.size, label.bold));
   }

@@ -1,0 +1,291 @@
+#include "modeflow/reports/run/curve_figures.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "modeflow/base/error.hpp"
+#include "modeflow/reports/text.hpp"
+
+namespace modeflow {
+namespace {
+
+constexpr std::array nearest_first = {Engine::descent, Engine::ode, Engine::theory, Engine::decoupled};
+constexpr int circles_per_curve = 12;
+
+struct Wording {
+  const char* title;
+  const char* axis;
+  const char* meaning;
+};
+
+const Wording& wording(Quantity quantity) {
+  static const std::array<Wording, 8> all = {{
+      {"Loss", "loss",
+       "What each phase minimises: the error of the items that it trains, weighted by their rates."},
+      {"Total error", "total error", "The squared error summed over all items, trained or not."},
+      {"Error by item", "squared error",
+       "How far the network's output for an item is from its target. A group's curve is its items' mean."},
+      {"Mode strengths", "mode strength",
+       "How much of each mode the network has learned. A curve levels off at the mode's singular value."},
+      {"Singular values of the output", "singular value",
+       "The singular values of the network's outputs for all items, by falling size."},
+      {"Outputs", "output", "The network's output for an item and a feature."},
+      {"Hidden similarity", "similarity",
+       "The dot product of two items' patterns in the first hidden layer."},
+      {"Weight change", "mean squared change",
+       "How far each layer's weights have moved since the phase began."},
+  }};
+  return all.at(static_cast<std::size_t>(quantity));
+}
+
+// Each once, in the order given.
+std::vector<int> chosen_places(const char* kind, const Names& known, const Names& named) {
+  std::vector<int> places;
+  for (const std::string& name : named.empty() ? known : named) {
+    const int place = require_name(kind, known, name);
+    if (std::ranges::count(places, place) == 0) places.push_back(place);
+  }
+  return places;
+}
+
+// A phase, with the engines to draw in it: the main one first.
+struct View {
+  const PhaseResult* phase;
+  std::vector<Engine> engines;
+  std::optional<std::size_t> member;
+};
+
+std::size_t member_with_seed(const EngineResult& engine, std::uint64_t seed) {
+  if (engine.seeds.empty()) refuse("this run kept no single seed's curves: run it with per_seed = true");
+  const auto found = std::ranges::find(engine.seeds, seed, &Curves::seed);
+  if (found == engine.seeds.end()) {
+    refuse("this run has no seed {}: its seeds are {} to {}", seed, engine.seeds.front().seed,
+           engine.seeds.back().seed);
+  }
+  return found - engine.seeds.begin();
+}
+
+std::vector<View> chosen_views(const Results& results, const PlotChoice& choice) {
+  Names names;
+  for (const PhaseResult& phase : results.phases) names.push_back(phase.name);
+  const std::vector<int> engines = chosen_places("engine", spellings(Engine{}), choice.engines);
+  const std::vector<int> phases = chosen_places("phase", names, choice.phases);
+  std::vector<View> views;
+  for (const int place : phases) {
+    View view{&results.phases[place]};
+    for (const Engine engine : nearest_first) {
+      if (view.phase->find(engine) != nullptr && std::ranges::count(engines, static_cast<int>(engine)) > 0) {
+        view.engines.push_back(engine);
+      }
+    }
+    if (view.engines.empty()) continue;
+    const EngineResult& main = view.phase->engine(view.engines[0]);
+    if (choice.seed) view.member = member_with_seed(main, *choice.seed);
+    if (choice.residuals && main.seeds.empty())
+      refuse("residuals need a seed's curves: run with per_seed = true");
+    views.push_back(view);
+  }
+  for (const int engine : choice.engines.empty() ? std::vector<int>() : engines) {
+    const auto has_it = [&](const View& view) {
+      return std::ranges::count(view.engines, static_cast<Engine>(engine)) > 0;
+    };
+    // The phase's own refusal says why.
+    if (std::ranges::none_of(views, has_it))
+      std::ignore = results.phases[phases[0]].engine(static_cast<Engine>(engine));
+  }
+  return views;
+}
+
+bool sampled_on_log_scale(const View& view) {
+  const EngineResult& engine = view.phase->engine(view.engines[0]);
+  const std::vector<double>& times =
+      engine.bands.times.empty() ? engine.seeds.front().times : engine.bands.times;
+  return times.size() > 20 && times[times.size() / 2] < 0.1 * times.back();
+}
+
+std::optional<Stroke> stroke_in(const View& view, Engine engine) {
+  if (view.engines.size() == 1) return Stroke::solid;
+  if (engine == Engine::ode && view.engines[0] == Engine::descent) return Stroke::points;
+  return {};
+}
+
+// The engine that the main one is measured against.
+Engine reference_engine(const View& view) {
+  return std::ranges::count(view.engines, Engine::theory) > 0 && view.engines[0] != Engine::theory
+             ? Engine::theory
+             : view.engines[1];
+}
+
+class CurveFigure {
+ public:
+  CurveFigure(const Results& results, const PlotChoice& choice, Quantity quantity)
+      : results_(results), choice_(choice), quantity_(quantity) {}
+
+  Figure build(const std::vector<View>& views) {
+    Figure figure{.id = name_of(quantity_), .title = wording(quantity_).title};
+    std::vector<std::vector<Trace>> traces;
+    for (const View& view : views) traces.push_back(traces_of(view));
+    if (labels_.empty()) return figure;
+    for (std::size_t k = 0; k < views.size(); ++k) {
+      if (k == 0 || !choice_.overlay) figure.panels.push_back(empty_panel(views[k], views.size() > 1));
+      Panel& panel = figure.panels.back();
+      for (std::size_t place = 0; place < traces[k].size(); ++place)
+        add(views[k], traces[k][place], place, panel);
+      if (k + 1 == views.size() || !choice_.overlay) {
+        panel.lines.insert(panel.lines.end(), engine_key_.begin(), engine_key_.end());
+        engine_key_.clear();
+      }
+    }
+    figure.columns = figure.panels.size() == 3 ? 3 : 2;
+    figure.caption = caption(figure, views[0]);
+    return figure;
+  }
+
+ private:
+  std::vector<Trace> traces_of(const View& view) {
+    Traces traces = choose_traces(results_.experiment, *view.phase, quantity_, choice_.series);
+    is_selection_ |= traces.is_selection;
+    for (Trace& trace : traces.shown) {
+      has_means_ |= trace.rows.size() > 1;
+      if (choice_.overlay) trace.label = view.phase->name + (trace.label.empty() ? "" : ": ") + trace.label;
+      if (std::ranges::count(labels_, trace.label) == 0) labels_.push_back(trace.label);
+    }
+    return traces.shown;
+  }
+
+  [[nodiscard]] Panel empty_panel(const View& view, bool titled) const {
+    return {.title = titled && !choice_.overlay ? view.phase->name : "",
+            .x = {name_of(choice_.against), choice_.log_x.value_or(sampled_on_log_scale(view))},
+            .y = {wording(quantity_).axis, choice_.log_y}};
+  }
+
+  void add(const View& view, const Trace& trace, std::size_t place, Panel& panel) {
+    // A label keeps its colour from panel to panel, as long as the colours last.
+    if (labels_.size() <= most_traces || choice_.overlay)
+      place = std::ranges::find(labels_, trace.label) - labels_.begin();
+    LineOptions options{
+        .colour = static_cast<int>(place), .against = choice_.against, .member = view.member.value_or(0)};
+    for (const Engine engine : view.engines) {
+      options.stroke = stroke_in(view, engine);
+      Line line = (view.member ? seed_line : band_line)(*view.phase, engine, trace.rows, options);
+      if (engine != view.engines[0]) line.low = line.high = {};
+      if (line.stroke == Stroke::points) line = spaced_points(line, circles_per_curve, panel.x.log);
+      if (std::ranges::count(engine_key_, name_of(engine), &Line::label) == 0) {
+        engine_key_.push_back(legend_entry(name_of(engine), line.stroke, labels_[0].empty() ? 0 : grey));
+      }
+      panel.lines.push_back(std::move(line));
+    }
+    panel.lines.push_back(legend_entry(trace.label, Stroke::solid, options.colour));
+    if (!choice_.residuals || view.engines.size() < 2) return;
+    options.stroke = Stroke::solid;
+    const Engine reference = reference_engine(view);
+    const std::string label = fmt::format("{} − {}", name_of(view.engines[0]), name_of(reference));
+    panel.residual_label = panel.residuals.empty() || panel.residual_label == label ? label : "residual";
+    panel.residuals.push_back(residual_line(*view.phase, view.engines[0], reference, trace.rows, options));
+  }
+
+  [[nodiscard]] std::string caption(const Figure& figure, const View& view) const {
+    std::string text = wording(quantity_).meaning;
+    if (is_selection_) text += " There are too many curves to show, so these are a few that span the range.";
+    const bool ensemble = results_.experiment.run.seeds > 1 && !choice_.seed;
+    if (ensemble) {
+      text += fmt::format(" Lines are medians over {}, and bands hold the middle 90%.",
+                          counted(results_.seeds_done, "seed"));
+      if (has_means_ && std::ssize(view.phase->engines[0].seeds) < results_.seeds_done) {
+        text += " A mean's line and band are the mean of its items' own.";
+      }
+    }
+    if (std::ranges::any_of(figure.panels, [](const Panel& panel) { return !panel.residuals.empty(); })) {
+      text += fmt::format(" The strip below shows the difference between two engines{}, on its own scale.",
+                          ensemble ? " for the first seed" : "");
+    }
+    return text;
+  }
+
+  const Results& results_;
+  const PlotChoice& choice_;
+  Quantity quantity_;
+  Names labels_;
+  std::vector<Line> engine_key_;
+  bool is_selection_ = false;
+  bool has_means_ = false;
+};
+
+// Those asked for, or else all that were recorded and that the named items, features or modes bear on.
+std::vector<Quantity> chosen_quantities(const std::vector<Quantity>& recorded, const PlotChoice& choice) {
+  struct Bearing {
+    const char* what;
+    const Names& named;
+    std::vector<Quantity> quantities;
+  };
+  const std::array<Bearing, 3> bearings = {
+      {{"items", choice.series.items, {Quantity::error, Quantity::output, Quantity::similarity}},
+       {"features", choice.series.features, {Quantity::output}},
+       {"modes", choice.series.modes, {Quantity::mode, Quantity::singular_value}}}};
+  const bool any_named = std::ranges::any_of(bearings, [](const Bearing& one) { return !one.named.empty(); });
+  std::vector<Quantity> chosen;
+  for (const int place : chosen_places("quantity", spellings(Quantity{}), choice.quantities)) {
+    const auto quantity = static_cast<Quantity>(place);
+    const bool was_recorded = std::ranges::count(recorded, quantity) > 0;
+    if (!choice.quantities.empty() && !was_recorded) {
+      refuse("this run did not record {}: add it to `record` in [run], and run again", name_of(quantity));
+    }
+    const auto bears = [&](const Bearing& one) {
+      return !one.named.empty() && std::ranges::count(one.quantities, quantity) > 0;
+    };
+    if (was_recorded && (!choice.quantities.empty() || !any_named || std::ranges::any_of(bearings, bears))) {
+      chosen.push_back(quantity);
+    }
+  }
+  for (const Bearing& one : bearings) {
+    if (one.named.empty() || std::ranges::find_first_of(chosen, one.quantities) != chosen.end()) continue;
+    Names names;
+    for (const Quantity quantity : one.quantities) names.push_back(name_of(quantity));
+    refuse("a choice of {} applies to {}: record and choose one of those", one.what, listed(names));
+  }
+  return chosen;
+}
+
+void require_modes(const std::vector<View>& views, Quantity quantity, const Names& named) {
+  std::size_t count = 0;
+  for (const View& view : views) count = std::max(count, view.phase->rows(quantity).size());
+  for (const std::string& name : named) {
+    if (find_name(numbered_names(count), name) < 0) {
+      refuse("there is no {} '{}': they are numbered from 1 to {}", name_of(quantity), name, count);
+    }
+  }
+}
+
+}  // namespace
+
+bool needs_each_seed(const PlotChoice& choice) {
+  const auto has_no_means = [](const std::string& name) {
+    const auto quantity = parse_name<Quantity>("quantity", name);
+    return quantity != Quantity::error && quantity != Quantity::output && quantity != Quantity::similarity;
+  };
+  return choice.seed || choice.residuals || choice.quantities.empty() ||
+         !std::ranges::all_of(choice.quantities, has_no_means);
+}
+
+std::vector<Figure> curve_figures(const Results& results, const PlotChoice& choice) {
+  const std::vector<View> views = chosen_views(results, choice);
+  std::vector<Figure> figures;
+  for (const Quantity quantity : chosen_quantities(results.experiment.run.record, choice)) {
+    if (quantity == Quantity::mode || quantity == Quantity::singular_value)
+      require_modes(views, quantity, choice.series.modes);
+    Figure figure = CurveFigure(results, choice, quantity).build(views);
+    if (!figure.panels.empty()) figures.push_back(std::move(figure));
+  }
+  return figures;
+}
+
+const EngineResult* main_engine(const PhaseResult& phase) {
+  for (const Engine engine : nearest_first) {
+    if (const EngineResult* found = phase.find(engine)) return found;
+  }
+  return nullptr;
+}
+
+}  // namespace modeflow

@@ -1,0 +1,115 @@
+#include "modeflow/reports/run/map_figures.hpp"
+
+#include <fmt/core.h>
+
+#include "modeflow/model/heat_map.hpp"
+#include "modeflow/reports/run/curve_figures.hpp"
+#include "modeflow/reports/run/summary.hpp"
+#include "modeflow/reports/text.hpp"
+#include "modeflow/study/leading_modes.hpp"
+
+namespace modeflow {
+namespace {
+
+constexpr Index modes_shown = 12;
+constexpr Index times_shown = 41;
+
+Panel labelled(Panel panel, const char* rows, const char* columns) {
+  panel.y.label = rows;
+  panel.x.label = columns;
+  return panel;
+}
+
+Panel strengths_panel(const Vector& strengths) {
+  const bool few = strengths.size() <= 3 * modes_shown;
+  Line line{.y = {strengths.begin(), strengths.end()}, .stroke = few ? Stroke::bars : Stroke::solid};
+  for (Index k = 0; k < strengths.size(); ++k) line.x.push_back(static_cast<double>(few ? k : k + 1));
+  return {.title = "How strong each mode is",
+          .x = {.label = "mode", .log = !few, .categories = few ? numbered_names(line.x.size()) : Names()},
+          .y = {.label = "singular value", .min = 0},
+          .lines = {line}};
+}
+
+Panel error_map(const PhaseResult& phase, const EngineResult& engine, const Names& items) {
+  const bool single = engine.bands.times.empty();
+  const std::vector<double>& times = single ? engine.seeds.front().times : engine.bands.times;
+  const Matrix& values = single ? engine.seeds.front().values : engine.bands.median();
+  const Index count = std::min(times_shown, values.cols());
+  std::vector<Index> samples;
+  Names labels;
+  for (Index k = 0; k < count; ++k) {
+    samples.push_back(k * (values.cols() - 1) / std::max<Index>(count - 1, 1));
+    labels.push_back(number_text(times[samples.back()], 3));
+  }
+  return labelled(heat_map_panel(phase.name, items, labels, values(phase.rows(Quantity::error), samples)), "",
+                  "time");
+}
+
+Panel final_map(const PhaseResult& phase, const EngineResult& engine, Quantity quantity,
+                const Dataset& data) {
+  const Names& columns = quantity == Quantity::output ? data.features : data.items;
+  const Vector values = final_values(engine)(phase.rows(quantity));
+  return {.title = phase.name, .heat_map = HeatMap{data.items, columns, {values.begin(), values.end()}}};
+}
+
+}  // namespace
+
+std::vector<Figure> data_figures(const Experiment& resolved) {
+  const Dataset& data = *resolved.targets(0);
+  std::vector<Figure> figures = {
+      {"data",
+       "The data",
+       "The target outputs: a row for each item and a column for each feature. Where names "
+       "would overlap, only some are shown.",
+       {labelled(heat_map_panel("", data.items, data.features, data.values), "item", "feature")}}};
+  const LeadingModes modes = leading_modes(resolved, 0, modes_shown);
+  if (modes.strengths.size() == 0) return figures;
+  const Names numbers = numbered_names(modes.items.cols());
+  const std::string which =
+      modes.items.cols() < modes.strengths.size()
+          ? fmt::format("the first {} of the {}", modes.items.cols(), modes.strengths.size())
+          : "the";
+  figures.push_back(
+      {"data-modes",
+       "The data's modes",
+       fmt::format(
+           "A mode is a pattern over items paired with a pattern over features; the table is the sum of its "
+           "modes, each times its singular value. The maps show {} modes of the items that phase '{}' "
+           "trains. "
+           "A mode's sign is arbitrary, as is the split between modes of equal strength.",
+           which, resolved.phases[0].name),
+       {strengths_panel(modes.strengths),
+        labelled(heat_map_panel("Patterns over items", numbers, data.items, modes.items.transpose()), "mode",
+                 ""),
+        labelled(heat_map_panel("Patterns over features", numbers, data.features, modes.features), "mode",
+                 "")}});
+  return figures;
+}
+
+std::optional<Figure> overview_figure(const Results& results, Quantity quantity) {
+  const Experiment& experiment = results.experiment;
+  const bool errors = quantity == Quantity::error &&
+                      (experiment.data->items.size() > most_traces || !experiment.groups.empty());
+  if (!errors && quantity != Quantity::output && quantity != Quantity::similarity) return {};
+  Figure figure{.id = "map-" + name_of(quantity),
+                .title = errors                         ? "Every item's error"
+                         : quantity == Quantity::output ? "Outputs at the end of each phase"
+                                                        : "Hidden similarity at the end of each phase",
+                .columns = quantity == Quantity::output ? 1 : 2};
+  Names engines;
+  for (std::size_t k = 0; k < results.phases.size(); ++k) {
+    const PhaseResult& phase = results.phases[k];
+    const EngineResult* engine = main_engine(phase);
+    if (engine == nullptr) continue;
+    if (find_name(engines, name_of(engine->engine)) < 0) engines.push_back(name_of(engine->engine));
+    const Dataset& data = *experiment.targets(k);
+    figure.panels.push_back(errors ? error_map(phase, *engine, data.items)
+                                   : final_map(phase, *engine, quantity, data));
+  }
+  if (figure.panels.empty()) return {};
+  figure.caption = fmt::format("From {}{}. Each panel has its own colour scale.", listed(engines),
+                               experiment.run.seeds > 1 ? ", as the median over the seeds" : "");
+  return figure;
+}
+
+}  // namespace modeflow

@@ -1,0 +1,290 @@
+#include "modeflow/reports/run/report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "modeflow/reports/run/curve_figures.hpp"
+#include "modeflow/reports/run/map_figures.hpp"
+#include "modeflow/reports/run/summary.hpp"
+#include "modeflow/reports/text.hpp"
+
+namespace modeflow {
+namespace {
+
+using EnginePair = std::pair<Engine, Engine>;
+
+std::string percent(double share) {
+  return number_text(100 * share, 2) + "%";
+}
+
+const char* described(Engine engine) {
+  constexpr std::array words = {"the closed form", "the paper's formula", "the learning equations",
+                                "the simulated network"};
+  return words.at(static_cast<std::size_t>(engine));
+}
+
+// For each pair of engines, the gap that is largest relative to its quantity's size.
+std::map<EnginePair, Gap> widest_gaps(std::span<const PhaseResult> phases) {
+  std::map<EnginePair, Gap> widest;
+  for (const PhaseResult& phase : phases) {
+    for (const Gap& gap : phase.gaps) {
+      Gap& kept = widest.try_emplace(std::minmax(gap.first, gap.second), gap).first->second;
+      if (gap.relative() > kept.relative()) kept = gap;
+    }
+  }
+  return widest;
+}
+
+std::string standings_sentence(const Results& results) {
+  constexpr std::array verbs = {"is exact", "is approximate", "gives no curve"};
+  Names parts;
+  for (const Basis basis : {Basis::exact, Basis::approximate, Basis::none}) {
+    Names phases;
+    for (const PhaseResult& phase : results.phases) {
+      if (phase.theory.basis == basis) phases.push_back("'" + phase.name + "'");
+    }
+    const std::string verb = verbs.at(static_cast<std::size_t>(basis));
+    if (phases.size() == results.phases.size()) return "The closed form " + verb + ".";
+    if (!phases.empty())
+      parts.push_back(verb + " in " + (phases.size() > 3 ? counted(phases.size(), "phase") : listed(phases)));
+  }
+  return fmt::format("The closed form {}.", fmt::join(parts, "; it "));
+}
+
+// Each engine is compared with the most direct answer, which is the ODE's if there is one.
+std::string verdict(const Results& results) {
+  const RunSettings& run = results.experiment.run;
+  Names sentences;
+  if (results.seeds_done < run.seeds) {
+    sentences.push_back(
+        fmt::format("PARTIAL: interrupted after {} of {} seeds.", results.seeds_done, run.seeds));
+  }
+  const Engine base = run.uses(Engine::ode)       ? Engine::ode
+                      : run.uses(Engine::descent) ? Engine::descent
+                                                  : Engine::theory;
+  const std::map<EnginePair, Gap> widest = widest_gaps(results.phases);
+  Names clauses;
+  for (const Engine engine : {Engine::descent, Engine::theory, Engine::decoupled}) {
+    const auto found = widest.find(std::minmax(engine, base));
+    if (found == widest.end()) continue;
+    clauses.push_back(fmt::format("{} ({}) {}by at most {}", described(engine), name_of(engine),
+                                  clauses.empty() ? "differs " : "", percent(found->second.relative())));
+  }
+  sentences.push_back(
+      clauses.empty() ? "There are no two engines' curves to compare."
+                      : fmt::format("From {} ({}), {}.", described(base), name_of(base), listed(clauses)));
+  if (run.uses(Engine::theory)) sentences.push_back(standings_sentence(results));
+  return fmt::format("{}", fmt::join(sentences, " "));
+}
+
+std::string network_text(const Network& network) {
+  const std::string shape =
+      network.hidden->empty()
+          ? "no hidden layer"
+          : fmt::format("{} of {} {} units", counted(network.hidden->size(), "hidden layer"),
+                        fmt::join(*network.hidden, ", "), name_of(network.activation));
+  if (!network.weights.empty()) return shape + "; given starting weights";
+  if (network.init == Init::uniform) return fmt::format("{}; uniform start in ±{}", shape, network.spread);
+  return fmt::format("{}; {} start, with modes of strength a0 = {}", shape, name_of(network.init),
+                     network.a0);
+}
+
+TextTable setup_table(const Experiment& experiment) {
+  const RunSettings& run = experiment.run;
+  const auto source = experiment.sources.find("data.file");
+  TextTable table{.caption = "Settings (summary.json has them all)"};
+  table.rows = {
+      {"data",
+       fmt::format("{}{} × {}; inputs: {}", source == experiment.sources.end() ? "" : source->second + ": ",
+                   counted(experiment.data->items.size(), "item"),
+                   counted(experiment.data->features.size(), "feature"), name_of(experiment.inputs.kind))},
+      {"network", network_text(experiment.network)},
+      {"learning", fmt::format("{} loss; {} updates; learning rate {}", name_of(run.loss),
+                               name_of(run.update), *run.learning_rate)},
+      {"seeds", run.seeds == 1 ? std::to_string(run.seed)
+                               : fmt::format("{} to {}", run.seed, run.seed + run.seeds - 1)}};
+  return table;
+}
+
+std::string training_text(const Phase& phase) {
+  const auto trained = std::ranges::count_if(phase.rates, [](double rate) { return rate > 0; });
+  std::string text = fmt::format("{} of {}", trained, counted(phase.rates.size(), "item"));
+  if (std::ranges::any_of(phase.rates, [](double rate) { return rate != 0 && rate != 1; }))
+    text += ", weighted";
+  if (!phase.freeze.empty()) text += "; frozen: " + listed(phase.freeze);
+  if (phase.targets) text += "; new targets";
+  if (!phase.hide.empty()) text += "; " + counted(phase.hide.size(), "hidden cell");
+  return text;
+}
+
+std::string duration_text(const EngineResult* engine) {
+  if (engine == nullptr) return "";
+  const auto& ends = engine->end_times;
+  const std::string middle = number_text(ends[ends.size() / 2]);
+  if (ends.front() == ends.back()) return middle;
+  return fmt::format("{} (90%: {} to {})", middle, number_text(ends.front()), number_text(ends.back()));
+}
+
+std::string final_error_text(const PhaseResult& phase) {
+  const std::vector<Index> rows = phase.rows(Quantity::total_error);
+  const EngineResult* engine = main_engine(phase);
+  return rows.empty() || engine == nullptr ? "" : number_text(final_values(*engine)(rows[0]), 3);
+}
+
+TextTable phases_table(const Results& results) {
+  const Experiment& experiment = results.experiment;
+  TextTable table{"Phases", {"phase", "starts from", "trains", "ends", "time", "final total error"}};
+  for (std::size_t k = 0; k < results.phases.size(); ++k) {
+    const Phase& phase = experiment.phases[k];
+    const int parent = experiment.parent(k);
+    const std::string end = phase.until_total_error
+                                ? fmt::format("at a total error of {}", *phase.until_total_error)
+                            : phase.epochs ? "after " + counted(*phase.epochs, "epoch")
+                            : phase.time   ? "at a set time"
+                                           : "once converged";
+    table.rows.push_back({phase.name, parent < 0 ? "the starting weights" : experiment.phases[parent].name,
+                          training_text(phase), end, duration_text(main_engine(results.phases[k])),
+                          final_error_text(results.phases[k])});
+  }
+  return table;
+}
+
+TextTable gaps_table(const Results& results, bool only_widest) {
+  TextTable table{only_widest ? "The widest gap between each pair of engines" : "The gaps in every quantity",
+                  {"phase", "engines", "relative gap", "gap", "in", "at time"}};
+  for (const PhaseResult& phase : results.phases) {
+    std::vector<Gap> gaps = only_widest ? std::vector<Gap>() : phase.gaps;
+    if (only_widest) {
+      for (const auto& entry : widest_gaps({&phase, 1})) gaps.push_back(entry.second);
+    }
+    for (const Gap& gap : gaps) {
+      table.rows.push_back({phase.name, fmt::format("{}, {}", name_of(gap.first), name_of(gap.second)),
+                            percent(gap.relative()), number_text(gap.largest, 3),
+                            name_of(gap.quantity) + (gap.name.empty() ? "" : " (" + gap.name + ")"),
+                            number_text(gap.time)});
+    }
+  }
+  return table;
+}
+
+TextTable standings_table(const Results& results) {
+  TextTable table{"How far the closed form can be trusted",
+                  {"phase", "engine", "standing", "expected error", "why"}};
+  for (const PhaseResult& phase : results.phases) {
+    for (const Engine engine : {Engine::theory, Engine::decoupled}) {
+      if (!results.experiment.run.uses(engine)) continue;
+      const Standing& standing = engine == Engine::theory ? phase.theory : phase.decoupled;
+      table.rows.push_back(
+          {phase.name, name_of(engine), name_of(standing.basis),
+           standing.basis == Basis::approximate ? number_text(standing.expected_error, 2) : "",
+           standing.reason});
+    }
+  }
+  return table;
+}
+
+Section setup_section(const Results& results) {
+  return {
+      .heading = "What was run",
+      .paragraphs = {"A network learns to give each item's features as its output. Training goes in phases, "
+                     "and each figure below has a panel for each phase. Time counts from the start of the "
+                     "phase, and equals the learning rate times the number of epochs."},
+      .tables = {setup_table(results.experiment), phases_table(results)}};
+}
+
+Section agreement_section(const Results& results) {
+  constexpr std::array methods = {
+      "evaluates the best closed-form solution that applies",
+      "evaluates the formula of McClelland et al. (2020), in which every mode starts at a0",
+      "solves the continuous learning equations numerically",
+      "trains a network epoch by epoch, so it nears the equations as the learning rate falls"};
+  Names engines;
+  for (const Engine engine : results.experiment.run.engines) {
+    engines.push_back(fmt::format("“{}” {}", name_of(engine), methods.at(static_cast<std::size_t>(engine))));
+  }
+  Section section{
+      .heading = "How well the engines agree",
+      .paragraphs = {fmt::format(
+          "Each engine answers the experiment in its own way, from the same starting weights: {}.",
+          fmt::join(engines, "; "))}};
+  if (const TextTable gaps = gaps_table(results, true); !gaps.rows.empty()) {
+    section.paragraphs.emplace_back(
+        "A gap is the largest difference between two engines' curves, over all times and seeds. The relative "
+        "gap "
+        "divides it by the largest value that the quantity takes in the phase.");
+    section.tables.push_back(gaps);
+    section.details.push_back(gaps_table(results, false));
+  }
+  if (const TextTable standings = standings_table(results); !standings.rows.empty()) {
+    section.paragraphs.emplace_back(
+        "A closed form tests its own assumptions in each phase. “Exact” means that they hold, up to "
+        "rounding. "
+        "“Approximate” means that they nearly hold, and each item's error should be right to within the "
+        "expected "
+        "error. “None” means that one fails, so no curve is drawn.");
+    section.tables.push_back(standings);
+  }
+  return section;
+}
+
+Section curves_section(const Results& results) {
+  Section section{.heading = "What the network learned"};
+  for (Figure& figure : curve_figures(results, {.residuals = true})) {
+    const auto quantity = parse_name<Quantity>("quantity", figure.id);
+    figure.id.insert(0, "curves-");
+    section.figures.push_back(std::move(figure));
+    if (auto overview = overview_figure(results, quantity)) section.figures.push_back(std::move(*overview));
+  }
+  section.paragraphs = {
+      section.figures.empty()
+          ? "No engine gave a curve. Add \"ode\" or \"descent\" to `engines`: they always do."
+          : "Where the engines agree, their lines lie on top of one another. To draw other items, "
+            "axes or sizes without running again, use `modeflow plot` on this folder."};
+  return section;
+}
+
+}  // namespace
+
+Page run_page(const Results& results) {
+  const Experiment& experiment = results.experiment;
+  Page page{.title = experiment.name.empty() ? "modeflow run" : "modeflow run: " + experiment.name,
+            .verdict = verdict(results),
+            .tone = results.seeds_done < experiment.run.seeds ? Tone::bad : Tone::neutral,
+            .notices = results.notices,
+            .sections = {setup_section(results), agreement_section(results), curves_section(results)},
+            .files = {"summary.json", "curves.csv"}};
+  page.sections.push_back(
+      {.heading = "The data and its modes",
+       .paragraphs = {"A deep linear network learns the data one mode at a time, the strongest first."},
+       .figures = data_figures(experiment)});
+  if (experiment.run.seeds > 1) page.files.emplace_back("bands.csv");
+  return page;
+}
+
+std::string run_text(const Results& results) {
+  const std::map<EnginePair, Gap> pairs = widest_gaps(results.phases);
+  TextTable table{.header = {"phase", "time", "total error", "theory"}};
+  for (const auto& entry : pairs) {
+    table.header.push_back(fmt::format("{}/{} gap", name_of(entry.first.first), name_of(entry.first.second)));
+  }
+  for (const PhaseResult& phase : results.phases) {
+    Names row = {phase.name, duration_text(main_engine(phase)), final_error_text(phase),
+                 results.experiment.run.uses(Engine::theory) ? name_of(phase.theory.basis) : "not run"};
+    const std::map<EnginePair, Gap> own = widest_gaps({&phase, 1});
+    for (const auto& entry : pairs)
+      row.push_back(own.contains(entry.first) ? percent(own.at(entry.first).relative()) : "");
+    table.rows.push_back(row);
+  }
+  std::string text = terminal_text(table);
+  for (const PhaseResult& phase : results.phases) {
+    if (!results.experiment.run.uses(Engine::theory) || phase.theory.basis != Basis::none) continue;
+    text +=
+        clean_text(fmt::format("theory gives no curve in '{}': {}", phase.name, phase.theory.reason)) + "\n";
+  }
+  return text;
+}
+
+}  // namespace modeflow

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "modeflow/model/results.hpp"
+
+// Which of a phase's series a panel shows.
+namespace modeflow {
+
+// One colour in a panel: a series, or the mean of several.
+struct Trace {
+  std::string label;
+  std::vector<Index> rows;
+};
+
+struct Traces {
+  std::vector<Trace> shown;
+  bool is_selection = false;  // there were too many to show them all
+};
+
+// What the user named. An empty list leaves the choice open.
+struct SeriesChoice {
+  Names items;  // or groups
+  Names features;
+  Names modes;  // and singular values: "1", "2", ...
+};
+
+// The named series. Where the choice is open: group means if there are groups, else all series if they are
+// few, else a few that span the range of how much they change. The phase must have curves.
+Traces choose_traces(const Experiment& experiment, const PhaseResult& phase, Quantity quantity,
+                     const SeriesChoice& choice);
+
+inline constexpr std::size_t most_traces = 12;
+
+}  // namespace modeflow
