@@ -3,6 +3,8 @@
 #include <array>
 #include <charconv>
 
+#include "modeflow/io/tables/cells.hpp"
+
 namespace modeflow {
 namespace {
 
@@ -16,7 +18,7 @@ bool needs_guard(std::string_view name) {
 bool needs_quotes(std::string_view name) {
   if (name.empty()) return false;
   const bool like_comment = name[0] == '#' || name[0] == '%' || name.starts_with("//");
-  return like_comment || name.front() == ' ' || name.back() == ' ' ||
+  return like_comment || tables::trimmed(name) != name ||
          name.find_first_of(",;|\t\"\r\n") != std::string_view::npos;
 }
 

@@ -18,8 +18,13 @@ std::optional<char> parse_mark(std::string_view kind, const std::string& text, c
   return index == 0 ? std::nullopt : std::optional(marks[index - 1]);
 }
 
+const Names& answers() {
+  static const Names words = {"auto", "yes", "no", "true", "false"};
+  return words;
+}
+
 std::optional<bool> parse_answer(std::string_view kind, const std::string& text) {
-  const int index = require_name(kind, Names{"auto", "yes", "no", "true", "false"}, text);
+  const int index = require_name(kind, answers(), text);
   return index == 0 ? std::nullopt : std::optional(index % 2 == 1);
 }
 
@@ -46,7 +51,8 @@ std::vector<ReaderFlag> reader_flags(ReadOptions& options) {
       {"separator", "Between cells: comma, semicolon, tab, space or bar", &options.separator},
       {"decimal", "The decimal mark: point or comma", &options.decimal},
       {"header", "Whether the first row holds names: yes or no", &options.header},
-      {"names", "Whether the first column holds names: yes or no", &options.names},
+      {"names", "Whether the first column holds names: yes or no; or the column that does", &options.names},
+      {"ignore", "A column to leave out, by heading or number; may be repeated", &options.ignore},
       {"skip", "Lines to ignore at the top of the file", &options.skip},
       {"missing", "For missing or infinite cells: a number, mean, drop-items or drop-features",
        &options.missing},
@@ -67,11 +73,19 @@ tables::Choices::Choices(const ReadOptions& options)
                            {"auto", "comma", "semicolon", "tab", "space", "bar"}, ",;\t |")),
       decimal(parse_mark("decimal mark", options.decimal, {"auto", "point", "comma"}, ".,")),
       header(parse_answer("value of header", options.header)),
-      names(parse_answer("value of names", options.names)),
+      ignore(options.ignore),
       skip(options.skip),
       duplicates(static_cast<Duplicates>(require_name("rule for duplicates",
                                                       Names{"refuse", "mean", "sum", "max", "first", "last"},
                                                       options.duplicates))) {
+  if (find_name(answers(), options.names) >= 0) {
+    names = parse_answer("value of names", options.names);
+  } else {
+    names_column = options.names;
+  }
+  if (!long_columns.empty() && (!ignore.empty() || !names_column.empty())) {
+    refuse("--long reads only the columns that it names: remove --ignore and --names");
+  }
   if (skip < 0) refuse("skip must not be negative, but is {}", skip);
   if (const auto number = parse_cell(options.missing); number && std::isfinite(*number)) {
     missing = Missing::fill;

@@ -17,7 +17,8 @@ struct ReadOptions {
   std::string separator = "auto";     // or comma, semicolon, tab, space, or the character
   std::string decimal = "auto";       // or point, comma
   std::string header = "auto";        // or yes, no; like `names`, of the file before it is transposed
-  std::string names = "auto";         // or yes, no
+  std::string names = "auto";         // or yes, no, or the heading or number of the column of names
+  Names ignore;                       // columns, by heading or number
   int skip = 0;                       // lines
   std::string missing = "refuse";     // or mean, drop-items, drop-features, or a number
   std::string duplicates = "refuse";  // or mean, sum, max, first, last

@@ -57,7 +57,8 @@ RawTable read_builtin(const std::string& source) {
 
 RawTable read_arrays(const std::string& file, const ReadOptions& options,
                      const std::function<std::vector<tables::Variable>()>& list) {
-  if (!options.long_columns.empty()) refuse("{}: --long is for text files, and this one holds arrays", file);
+  if (!options.long_columns.empty() || !options.ignore.empty())
+    refuse("{}: --long and --ignore are for text files, and this one holds arrays", file);
   std::vector<tables::Variable> variables;
   try {
     variables = list();
@@ -65,6 +66,31 @@ RawTable read_arrays(const std::string& file, const ReadOptions& options,
     refuse("{}: {}", file, error.what());
   }
   return tables::table_from_variables(file, variables, options.variable);
+}
+
+bool ends_in_total(const Names& names) {
+  return names.size() > 2 &&
+         find_name(Names{"total", "totals", "grand total", "sum", "all"}, names.back()) >= 0;
+}
+
+// A last row or column that is called a total and is one, to the digits that a spreadsheet shows.
+void drop_totals(RawTable& raw) {
+  Dataset& data = raw.data;
+  constexpr double rounding = 1e-3;
+  const Index rows = data.values.rows() - 1;
+  if (ends_in_total(data.items) &&
+      data.values.row(rows).isApprox(data.values.topRows(rows).colwise().sum(), rounding)) {
+    raw.details.push_back(fmt::format("the row of sums {} left out", tables::shown(data.items.back())));
+    data.items.pop_back();
+    data.values.conservativeResize(rows, Eigen::NoChange);
+  }
+  const Index columns = data.values.cols() - 1;
+  if (ends_in_total(data.features) &&
+      data.values.col(columns).isApprox(data.values.leftCols(columns).rowwise().sum(), rounding)) {
+    raw.details.push_back(fmt::format("the column of sums {} left out", tables::shown(data.features.back())));
+    data.features.pop_back();
+    data.values.conservativeResize(Eigen::NoChange, columns);
+  }
 }
 
 RawTable parse_raw(const std::string& name, std::string bytes, const ReadOptions& options) {
@@ -78,7 +104,9 @@ RawTable parse_raw(const std::string& name, std::string bytes, const ReadOptions
   if (!options.variable.empty())
     refuse("{}: --variable is for .mat and .npz files, and this is neither", name);
   if (choices.long_columns.empty()) {
-    return tables::read_wide_table(tables::TextFile(name, std::move(bytes), choices), choices);
+    RawTable raw = tables::read_wide_table(tables::TextFile(name, std::move(bytes), choices), choices);
+    if (!choices.names.has_value()) drop_totals(raw);
+    return raw;
   }
   return tables::read_long_table(name, TextRows(name, std::move(bytes), choices.long_columns, options),
                                  choices);

@@ -32,7 +32,7 @@ struct TextRows::State {
     if (rows.empty()) refuse("{}: the table has a header, but no rows", name);
     const std::size_t width = tables::filled_width(columns);
     for (const Record& record : rows) {
-      CellCursor cursor(record.text, file.separator());
+      CellCursor cursor(record, file.separator());
       std::size_t count = 0;
       bool fits = cursor.well_quoted();
       for (; fits && !cursor.done(); ++count) fits = cursor.next().empty() || count < columns.size();
@@ -78,7 +78,7 @@ struct TextRows::State {
     const int wanted = find_name(columns, column);
     if (wanted < 0) refuse("{}: {}", file.name(), unknown_name_message("column", column, columns));
     for (std::size_t row = 0; row < rows.size(); ++row) {
-      CellCursor cursor(rows[row].text, file.separator());
+      CellCursor cursor(rows[row], file.separator());
       for (int k = 0; k < wanted && !cursor.done(); ++k) cursor.next();
       visit(row, cursor.done() ? std::string_view() : cursor.next());
     }

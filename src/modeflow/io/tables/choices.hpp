@@ -18,7 +18,9 @@ struct Choices {
   std::optional<char> separator;  // ' ' stands for any run of spaces and tabs
   std::optional<char> decimal;
   std::optional<bool> header;
-  std::optional<bool> names;
+  std::optional<bool> names;  // in the first column
+  std::string names_column;   // if they are elsewhere
+  Names ignore;
   int skip = 0;
   Missing missing = Missing::refuse;
   double fill = 0;

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "modeflow/base/error.hpp"
+#include "modeflow/io/csv_text.hpp"
 #include "modeflow/io/tables/cells.hpp"
 #include "modeflow/io/tables/raw_table.hpp"
 
@@ -38,6 +39,11 @@ bool counts_up(Cells cells) {
   return true;
 }
 
+bool is_binary(const std::string& cell) {
+  const auto value = parse_cell(cell);
+  return value == 0.0 || value == 1.0;
+}
+
 // What heads a column of names.
 bool is_label(const std::string& cell) {
   static constexpr auto labels = std::to_array<std::string_view>(
@@ -57,30 +63,62 @@ class LayoutFinder {
     require_room(file_.name(), static_cast<double>(records_.size() - layout_.titles - 1),
                  static_cast<double>(columns() - 1));
     Names top = row(layout_.titles);
-    read_first_column();
+    first_column_ = read_column(margin_, layout_.titles + 1);
     const bool no_corner = lacks_corner(top);
     if (no_corner) top.insert(top.begin(), "");
     const bool has_header = choices_.header ? *choices_.header : no_corner || detect_header(top);
     if (has_header && (top.size() < columns() || filled_width(top) > columns())) {
-      file_.refuse_ragged(records_[layout_.titles], layout_.width);
+      file_.refuse_ragged(records_[layout_.titles], width_);
     }
     layout_.first_row = layout_.titles + (has_header ? 1 : 0);
-    if (!has_header) first_column_.insert(first_column_.begin(), top.empty() ? "" : top[0]);
-    layout_.has_names = choices_.names ? *choices_.names : detect_names(has_header && is_label(top[0]));
-    if (!has_header && !choices_.header) top = commented_header();
-    if (has_header || (!choices_.header && !top.empty())) {
-      layout_.header.assign(top.begin() + (layout_.has_names ? 1 : 0),
-                            top.begin() + std::ptrdiff_t(columns()));
+    if (!has_header) {
+      first_column_.insert(first_column_.begin(), top.empty() ? "" : top[0]);
+      top = choices_.header.has_value() ? Names() : commented_header();
     }
+    if (!top.empty()) {
+      top.resize(columns());
+      layout_.header.resize(margin_);
+      for (const std::string& cell : top) layout_.header.emplace_back(name_in_cell(cell));
+    }
+    assign_roles();
     return layout_;
   }
 
  private:
-  [[nodiscard]] std::size_t columns() const { return layout_.width - layout_.margin; }
+  [[nodiscard]] std::size_t columns() const { return width_ - margin_; }
+
+  // By heading, or else by number.
+  [[nodiscard]] std::size_t column_called(const std::string& name) const {
+    if (const int found = find_name(layout_.header, name); found >= 0) return found;
+    if (const int found = find_name(numbered_names(width_), name); found >= 0) return found;
+    refuse("{}: {}", file_.name(),
+           unknown_name_message("column", name,
+                                layout_.header.empty() ? numbered_names(width_) : layout_.header));
+  }
+
+  void assign_roles() {
+    std::vector<Role>& roles = layout_.roles;
+    roles.assign(margin_, Role::empty);
+    roles.resize(width_, Role::numbers);
+    for (const std::string& name : choices_.ignore) roles[column_called(name)] = Role::ignored;
+    if (const std::optional<std::size_t> column = names_column()) roles[*column] = Role::names;
+  }
+
+  [[nodiscard]] std::optional<std::size_t> names_column() const {
+    if (!choices_.names_column.empty()) return column_called(choices_.names_column);
+    if (choices_.names.has_value()) return *choices_.names ? std::optional(margin_) : std::nullopt;
+    if (layout_.roles[margin_] == Role::numbers && first_column_is_names()) return margin_;
+    for (std::size_t column = margin_ + 1; column < layout_.header.size(); ++column) {
+      const std::string& heading = layout_.header[column];
+      if (layout_.roles[column] == Role::ignored || heading.empty() || !is_label(heading)) continue;
+      if (mostly_text(read_column(column, layout_.first_row))) return column;
+    }
+    return {};
+  }
 
   [[nodiscard]] Names row(std::size_t index) const {
     Names cells = file_.cells(records_[index]);
-    cells.erase(cells.begin(), cells.begin() + std::ptrdiff_t(std::min(layout_.margin, cells.size())));
+    cells.erase(cells.begin(), cells.begin() + std::ptrdiff_t(std::min(margin_, cells.size())));
     return cells;
   }
 
@@ -110,8 +148,8 @@ class LayoutFinder {
       if (best == nullptr || shape.votes > best->votes) best = &shape;
     }
     if (best == nullptr) file_.refuse_ragged(records_[0], 1);
-    layout_.margin = best->margin;
-    layout_.width = best->width;
+    margin_ = best->margin;
+    width_ = best->width;
   }
 
   [[nodiscard]] bool is_header_row(const Names& cells) const {
@@ -124,28 +162,41 @@ class LayoutFinder {
            count_numbers(columns() == 1 ? Cells(cells) : after_first(cells)) > 0 && !is_header_row(cells);
   }
 
-  // Nothing that could be a row of numbers is ever taken for a title.
+  // "Table 1 pets" has a number too, but a header follows it.
+  [[nodiscard]] bool begins_numbers(std::size_t index) const {
+    const Names cells = row(index);
+    const bool has_words = std::ranges::any_of(after_first(cells), is_text);
+    return is_number_row(cells) &&
+           !(has_words && index + 1 < records_.size() && is_header_row(row(index + 1)));
+  }
+
+  // Nothing that could be a row of numbers is ever taken for a title. A row of numbers lies below `index`.
   [[nodiscard]] bool is_title(std::size_t index, bool header_below) const {
     const Names cells = file_.cells(records_[index]);
-    const auto filled = std::ssize(cells) - std::ranges::count(cells, "");
-    if (filled > 0 && std::ranges::none_of(cells, is_text)) return false;
+    if (std::ranges::none_of(cells, is_text)) return false;
     if (file_.separator() == ' ') {
-      return header_below ? !is_number_row(cells)
-                          : cells.size() + 1 != columns() && cells.size() != columns() && mostly_text(cells);
+      if (header_below) return true;
+      const bool ends_in_numbers = columns() > 1 && cells.size() >= columns() &&
+                                   std::ranges::none_of(Cells(cells).last(columns() - 1), is_text);
+      const bool fits = cells.size() == columns() || (cells.size() + 1 == columns() && cells.size() > 1);
+      return !fits && !ends_in_numbers && mostly_text(cells);
     }
-    if (header_below) return filled_width(cells) != layout_.width || columns() == 1 || filled == 1;
-    return filled == 1 && filled_width(cells) == layout_.margin + 1 && columns() > 1 &&
-           (cells.size() + 1 < layout_.width || mostly_text({&cells[layout_.margin], 1})) &&
-           cells.size() < layout_.width;
+    const bool lone = std::ssize(cells) - std::ranges::count(cells, "") == 1;
+    if (header_below) return lone || filled_width(cells) != width_;
+    if (!lone || filled_width(cells) > margin_ + 1 || columns() == 1) return false;
+    // Padded to the table's width, it could be an item with every cell missing.
+    const Names below = row(index + 1);
+    return cells.size() < width_ || records_[index + 1].line > records_[index].line + 1 ||
+           (!below.empty() && (!is_text(below[0]) || filled_width(below) == 1));
   }
 
   void skip_titles() {
     constexpr std::size_t most_titles = 30;
     const std::size_t searched = std::min(most_titles, records_.size());
     std::size_t numbers = 0;
-    while (numbers < searched && !is_number_row(row(numbers))) ++numbers;
+    while (numbers < searched && !begins_numbers(numbers)) ++numbers;
     if (numbers == searched) return;
-    // "Year,2008" may stand above the header of a table with two columns, but then it is refused.
+
     std::size_t header = numbers;
     while (header > 0 && !is_header_row(row(header - 1))) --header;
     const bool lone_title = header > 0 && is_title(header - 1, false);
@@ -153,21 +204,25 @@ class LayoutFinder {
     while (titles < numbers && is_title(titles, !lone_title && titles + 1 < header)) ++titles;
   }
 
-  void read_first_column() {
-    for (std::size_t index = layout_.titles + 1; index < records_.size(); ++index) {
-      CellCursor cursor(records_[index].text, file_.separator());
+  [[nodiscard]] Names read_column(std::size_t column, std::size_t first_record) const {
+    Names cells;
+    for (std::size_t index = first_record; index < records_.size(); ++index) {
+      CellCursor cursor(records_[index], file_.separator());
       std::string_view cell;
-      for (std::size_t k = 0; k <= layout_.margin && !cursor.done(); ++k) cell = cursor.next();
-      first_column_.emplace_back(cell);
+      for (std::size_t k = 0; k <= column && !cursor.done(); ++k) cell = cursor.next();
+      cells.emplace_back(cell);
     }
+    return cells;
   }
 
   // R writes no cell above the names.
   [[nodiscard]] bool lacks_corner(const Names& top) const {
     if (top.size() + 1 != columns() || choices_.header == false || choices_.names == false) return false;
-    if (!top.empty() && is_label(top[0]) && !choices_.header) return false;  // rather, a name is missing
-    const bool names_below = choices_.names || mostly_text(first_column_) || counts_up(first_column_);
-    return names_below && (choices_.header || mostly_text(top));
+    if (!top.empty() && is_label(top[0]) && !choices_.header.has_value())
+      return false;  // rather, a name is missing
+    const bool names_below =
+        choices_.names.has_value() || mostly_text(first_column_) || counts_up(first_column_);
+    return names_below && (choices_.header.has_value() || mostly_text(top));
   }
 
   // A short count, such as 1 2 3, is as likely to be data, and so is one among whole numbers as large.
@@ -208,10 +263,11 @@ class LayoutFinder {
     return false;
   }
 
-  [[nodiscard]] bool detect_names(bool labelled) const {
+  [[nodiscard]] bool first_column_is_names() const {
     if (mostly_text(first_column_)) return true;
     if (columns() == 1) return false;
-    if (labelled && (distinct(first_column_) || std::ranges::any_of(first_column_, is_text))) return true;
+    const bool labelled = !layout_.header.empty() && is_label(layout_.header[margin_]);
+    if (labelled && (distinct(first_column_) || !std::ranges::all_of(first_column_, is_binary))) return true;
     if (may_be_numbering(first_column_, layout_.first_row, 1)) {
       refuse(
           "{}: the first column counts {}, {}, ..., so it may number the items or be a feature: give --names "
@@ -234,7 +290,9 @@ class LayoutFinder {
   const Choices& choices_;
   const std::vector<Record>& records_;
   Layout layout_;
-  Names first_column_;  // below the first row, until that is known not to be a header
+  std::size_t margin_ = 0;  // empty columns on the left
+  std::size_t width_ = 0;   // cells in a row, with the margin
+  Names first_column_;      // below the first row, until that is known not to be a header
 };
 
 }  // namespace

@@ -49,34 +49,33 @@ bool is_blank(std::string_view line) {
   return true;
 }
 
-Names split(std::string_view record, char separator, std::size_t most = npos) {
+Names split(const Record& record, char separator, std::size_t most = npos) {
   Names cells;
   CellCursor cursor(record, separator);
   while (cursor.well_quoted() && !cursor.done() && cells.size() < most) cells.emplace_back(cursor.next());
   return cells;
 }
 
-// Of the separators that most rows have, the one that leaves the greatest share of the cells as numbers.
+// Of the separators that most rows have, the one that leaves the most numbers.
 char detect_separator(const std::vector<Record>& sample) {
   constexpr std::size_t cells_judged = 50;
   char best = ' ';
-  double best_share = -1;
+  double most_numbers = -1;
   for (const char separator : separators) {
     std::size_t divided = 0;
     double cells = 0;
     double numbers = 0;
     for (const Record& record : sample) {
-      const Names row = split(record.text, separator, cells_judged);
+      const Names row = split(record, separator, cells_judged);
       divided += row.size() > 1 ? 1 : 0;
       cells += static_cast<double>(row.size());
       numbers += static_cast<double>(std::ssize(row) - std::ranges::count_if(row, is_text));
     }
     if (2 * divided < sample.size()) continue;
     // Names hold spaces and figures too, so spaces need better evidence.
-    const double share = numbers / cells;
-    if (share > best_share && (separator != ' ' || share >= 0.5)) {
+    if (numbers > most_numbers && (separator != ' ' || 2 * numbers >= cells)) {
       best = separator;
-      best_share = share;
+      most_numbers = numbers;
     }
   }
   return best;
@@ -144,8 +143,9 @@ void TextFile::cut_records(int skip) {
     std::size_t end = line_end(at);
     const std::string_view start = trimmed(text.substr(at, end - at));
     const std::size_t mark = comment_mark_length(start);
-    if (line > skip && mark > 0) keep(comments_, {start.substr(mark), line});
+    if (line > skip && mark > 0) keep(comments_, {start.substr(mark), line, quotes.from(at) < end});
     if (line > skip && mark == 0 && !is_blank(start)) {
+      const bool has_quote = quotes.from(at) < end;
       for (std::size_t quote = quotes.from(at); quote < end; quote = quotes.from(quote + 1)) {
         if (quote > at && separators.find(text[quote - 1]) == npos) continue;  // inside a bare cell
         const int opened = line;
@@ -157,7 +157,7 @@ void TextFile::cut_records(int skip) {
         }
         while (end < quote) end = line_end(next_line(end));
       }
-      keep(records_, {text.substr(at, end - at), first_line});
+      keep(records_, {text.substr(at, end - at), first_line, has_quote});
     }
     at = next_line(end);
   }
@@ -173,7 +173,7 @@ std::vector<Record> TextFile::sample() const {
 }
 
 Names TextFile::cells(const Record& record) const {
-  return split(record.text, separator_);
+  return split(record, separator_);
 }
 
 std::string TextFile::place(const Record& record) const {
@@ -193,15 +193,12 @@ void TextFile::refuse_ragged(const Record& record, std::size_t expected) const {
       place(record), found, found == 1 ? "" : "s", expected);
 }
 
-CellCursor::CellCursor(std::string_view record, char separator) : separator_(separator) {
-  if (separator == ' ') record = trimmed(record);
-  at_ = record.data();
-  end_ = at_ + record.size();
-  const char* after = nullptr;
-  for (std::size_t quote = record.find('"'); quote != npos; quote = record.find('"', quote + 1)) {
-    after = at_ + quote;
-  }
-  if (after == nullptr) return;
+CellCursor::CellCursor(const Record& record, char separator) : separator_(separator) {
+  const std::string_view text = separator == ' ' ? trimmed(record.text) : record.text;
+  at_ = text.data();
+  end_ = at_ + text.size();
+  if (!record.has_quote) return;
+  const char* after = at_ + text.rfind('"');
   while (!ends_cell(after)) ++after;
   well_quoted_ = parse_quoted({at_, after}, separator, quoted_);
   pass_separator(after);

@@ -14,6 +14,7 @@ namespace modeflow::tables {
 struct Record {
   std::string_view text;
   int line = 0;
+  bool has_quote = false;
 };
 
 // A text table cut into records, with its separator found. Blank rows are gone.
@@ -49,7 +50,7 @@ class TextFile {
 // Walks along a record. libcsv reads as far as the last quote; the rest, most often all, is cut in place.
 class CellCursor {
  public:
-  CellCursor(std::string_view record, char separator);
+  CellCursor(const Record& record, char separator);
 
   [[nodiscard]] bool well_quoted() const { return well_quoted_; }
   [[nodiscard]] bool done() const { return at_ == nullptr && next_quoted_ == quoted_.size(); }

@@ -19,7 +19,7 @@ class WideReader {
 
   RawTable read() {
     const auto rows = static_cast<Index>(file_.records().size() - layout_.first_row);
-    const auto columns = static_cast<Index>(layout_.width - layout_.first_column());
+    const Index columns = std::ranges::count(layout_.roles, Role::numbers);
     if (rows == 0 || columns == 0) {
       refuse(
           "{}: the table has {}, but no numbers. Check --separator; for a row per item and feature, give "
@@ -27,7 +27,9 @@ class WideReader {
           file_.name(), rows == 0 ? "a header" : "names");
     }
     require_room(file_.name(), static_cast<double>(rows), static_cast<double>(columns));
-    for (const std::string& cell : layout_.header) table_.data.features.emplace_back(name_in_cell(cell));
+    for (std::size_t column = 0; column < layout_.header.size(); ++column) {
+      if (layout_.roles[column] == Role::numbers) table_.data.features.push_back(layout_.header[column]);
+    }
 
     // The matrix is stored by columns, so rows are gathered until they fill whole cache lines of it.
     constexpr Index gathered = 16;
@@ -44,22 +46,34 @@ class WideReader {
   }
 
  private:
+  [[nodiscard]] std::size_t width() const { return layout_.roles.size(); }
+  // width() if there is none.
+  [[nodiscard]] std::size_t names_column() const {
+    return std::ranges::find(layout_.roles, Role::names) - layout_.roles.begin();
+  }
+
   void read_row(std::size_t index, double* values) {
     const Record& record = file_.records()[index];
-    CellCursor cursor(record.text, file_.separator());
+    CellCursor cursor(record, file_.separator());
     const auto require = [&](bool holds) {
-      if (!holds) file_.refuse_ragged(record, layout_.width);
+      if (!holds) file_.refuse_ragged(record, width());
     };
     require(cursor.well_quoted());
-    for (std::size_t k = 0; k < layout_.margin; ++k) require(!cursor.done() && cursor.next().empty());
-    if (layout_.has_names) {
+    for (std::size_t column = 0; column < width(); ++column) {
       require(!cursor.done());
-      table_.data.items.emplace_back(name_in_cell(cursor.next()));
-    }
-    for (std::size_t column = layout_.first_column(); column < layout_.width; ++column, ++values) {
-      require(!cursor.done());
-      if (!cursor.take_plain_number(*values, mark_.is_point()))
-        *values = number(cursor.next(), index, column);
+      const Role role = layout_.roles[column];
+      if (role == Role::numbers) {
+        if (!cursor.take_plain_number(*values, mark_.is_point()))
+          *values = number(cursor.next(), index, column);
+        ++values;
+        continue;
+      }
+      const std::string_view cell = cursor.next();
+      if (role == Role::names) table_.data.items.emplace_back(name_in_cell(cell));
+      if (role == Role::empty && !cell.empty()) {
+        refuse("{}: {} stands in a column that is empty in other rows: mend the row", file_.place(record),
+               shown(cell));
+      }
     }
     while (!cursor.done()) require(cursor.next().empty());
   }
@@ -79,9 +93,8 @@ class WideReader {
 
   [[nodiscard]] std::string place(const Record& record, std::size_t column) const {
     Names names;
-    if (layout_.has_names) names.push_back(shown(table_.data.items.back()));
-    if (!layout_.header.empty())
-      names.push_back(shown(table_.data.features[column - layout_.first_column()]));
+    if (names_column() < column) names.push_back(shown(table_.data.items.back()));
+    if (!layout_.header.empty()) names.push_back(shown(layout_.header[column]));
     const std::string named =
         names.empty() ? "" : " (" + names[0] + (names.size() > 1 ? ", " + names[1] : "") + ")";
     return fmt::format("{}, column {}{}", file_.place(record), column + 1, named);
@@ -90,25 +103,30 @@ class WideReader {
   [[noreturn]] void refuse_text(std::string_view cell, std::size_t index, std::size_t column) const {
     const Record& record = file_.records()[index];
     const Names cells = file_.cells(record);
-    if (cells.size() < layout_.width || filled_width(cells) > layout_.width) {
-      file_.refuse_ragged(record, layout_.width);
+    if (cells.size() < width() || filled_width(cells) > width()) {
+      file_.refuse_ragged(record, width());
     }
     std::string advice = "Mend the cell";
-    if (index == layout_.first_row) {
-      advice += layout_.first_row == layout_.titles ? "; if this row holds names, give --header yes"
-                                                    : "; to pass over lines at the top, give --skip N";
-    }
-    if (column == layout_.margin) advice += "; if this column holds names, give --names yes";
-    if (index == layout_.first_row && column <= layout_.margin + 2) {
-      advice += "; for a row per item and feature, give --long ITEM,FEATURE";
+    const Names last = file_.cells(file_.records().back());
+    if (column < last.size() && is_text(last[column]) && (index == layout_.first_row || column == 0)) {
+      advice += fmt::format(
+          "; for a column of text, give --names {0} or --ignore {0}; for a row per item and feature, give "
+          "--long ITEM,FEATURE",
+          column + 1);
+    } else if (index == layout_.first_row) {
+      advice += layout_.first_row == layout_.titles
+                    ? "; if this row holds names, give --header yes; if it is a title, --skip N"
+                    : "; to pass over lines at the top, give --skip N";
+    } else if (column == 0) {
+      advice += "; if this column holds names, give --names yes";
     }
     refuse("{}: {} is not a number. {}", place(record, column), shown(cell), advice);
   }
 
   void describe() {
     Names& details = table_.details;
-    details.push_back(layout_.has_names ? fmt::format("names from column {}", layout_.margin + 1)
-                                        : "no column of names");
+    const bool named = names_column() < width();
+    details.push_back(named ? fmt::format("names from column {}", names_column() + 1) : "no column of names");
     if (layout_.header.empty()) details.emplace_back("no header");
     if (mark_.is_comma()) details.emplace_back("decimal commas");
     if (layout_.titles > 0) {
@@ -117,9 +135,9 @@ class WideReader {
     }
     // A row whose name begins with a comment mark would otherwise vanish unseen.
     for (const Record& comment : file_.comments()) {
-      if (!layout_.has_names || layout_.width < 2 || comment.text.starts_with(' ')) continue;
+      if (names_column() != 0 || comment.text.starts_with(' ')) continue;
       const Names cells = file_.cells(comment);
-      if (filled_width(cells) != layout_.width || is_text(cells[layout_.width - 1])) continue;
+      if (filled_width(cells) != width() || is_text(cells[width() - 1])) continue;
       table_.notices.push_back(fmt::format(
           "{} was skipped as a comment; to keep it as a row, put its name in quotes", file_.place(comment)));
       break;

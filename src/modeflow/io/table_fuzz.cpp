@@ -1,0 +1,27 @@
+// A libFuzzer target for the text, .npy and .npz readers. docs/tables.md gives the command.
+#include <cstdint>
+#include <cstdlib>
+
+#include "modeflow/base/error.hpp"
+#include "modeflow/io/table.hpp"
+
+// The last byte chooses the options.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {  // NOLINT
+  using namespace modeflow;
+  if (size == 0) return 0;
+  const unsigned choice = bytes[size - 1];
+  const Names answers = {"auto", "auto", "yes", "no"};
+  const ReadOptions options{.transpose = (choice & 1) != 0,
+                            .long_columns = (choice & 2) != 0 ? Names{"1,2,3"} : Names{},
+                            .header = answers[choice >> 2 & 3],
+                            .names = answers[choice >> 4 & 3],
+                            .missing = Names{"refuse", "0", "drop-items", "drop-features"}[choice >> 6]};
+  try {
+    const Dataset data = parse_table("fuzz", {bytes, bytes + size - 1}, options).data;
+    const bool named =
+        std::ssize(data.items) == data.values.rows() && std::ssize(data.features) == data.values.cols();
+    if (!named || data.values.size() == 0 || !data.values.allFinite()) std::abort();
+  } catch (const Error&) {  // a refusal is a right answer
+  }
+  return 0;
+}
