@@ -1,3 +1,4 @@
+#include "modeflow/cli/bench_command.hpp"
 #include "modeflow/cli/command.hpp"
 #include "modeflow/cli/plot_command.hpp"
 #include "modeflow/cli/run_command.hpp"
@@ -10,6 +11,7 @@ std::vector<std::unique_ptr<Command>> commands() {
   all.push_back(validate_command());
   all.push_back(run_command());
   all.push_back(plot_command());
+  all.push_back(bench_command());
   return all;
 }
 

@@ -1,7 +1,0 @@
-#pragma once
-
-namespace modeflow {
-
-struct BenchReport;
-
-}  // namespace modeflow
