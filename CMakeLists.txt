@@ -19,6 +19,7 @@ include(cmake/targets.cmake)
 if(MODEFLOW_TESTS)
   enable_testing()
   find_package(GTest REQUIRED)
+  add_custom_target(unit_tests)
   add_subdirectory(src/modeflow/testing)
 endif()
 

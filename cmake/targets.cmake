@@ -44,6 +44,9 @@ function(modeflow_folder name)
     if(NOT arg_TEST_LABEL)
       set(arg_TEST_LABEL unit)
     endif()
+    if(arg_TEST_LABEL STREQUAL unit)
+      add_dependencies(unit_tests ${name}_test)
+    endif()
     include(GoogleTest)
     gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                          PROPERTIES LABELS ${arg_TEST_LABEL}

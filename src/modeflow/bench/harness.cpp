@@ -6,7 +6,7 @@
 #include <map>
 
 #include "modeflow/base/error.hpp"
-#include "modeflow/numerics/peak.hpp"
+#include "modeflow/numerics/kernels.hpp"
 
 namespace modeflow {
 namespace {
@@ -110,7 +110,7 @@ Timings run_benchmarks(const std::vector<BenchCase>& cases, const Names& flags, 
   if (matched == 0) refuse("no benchmark matches the filter: --benchmark_list_tests lists them");
 
   const benchmark::CPUInfo& cpu = benchmark::CPUInfo::Get();
-  timings.machine = {simd_target(), control.thread_count(), cpu.cycles_per_second / 1e6};
+  timings.machine = {simd_target().name, control.thread_count(), cpu.cycles_per_second / 1e6};
   for (const BenchCase& one : cases) {
     const std::string name = one.label.name();
     if (done.contains(name) && recorder.seconds().contains(name)) {

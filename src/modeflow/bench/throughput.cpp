@@ -7,7 +7,7 @@
 #include "modeflow/model/resolve.hpp"
 #include "modeflow/model/rumelhart.hpp"
 #include "modeflow/numerics/cost_model.hpp"
-#include "modeflow/numerics/peak.hpp"
+#include "modeflow/numerics/kernels.hpp"
 #include "modeflow/study/run.hpp"
 
 namespace modeflow {
@@ -71,8 +71,9 @@ Experiment benchmark_experiment() {
 }
 
 BenchCase peak_case() {
-  return {{"peak", "fma"},
-          [](const Control&) { return [] { return Work{.operations = run_fma_rounds(1'000'000)}; }; }};
+  return {{"peak", "fma"}, [](const Control&) {
+            return [] { return Work{.operations = simd_target().fma_rounds(1'000'000)}; };
+          }};
 }
 
 std::vector<BenchCase> engine_cases() {

@@ -1,3 +1,5 @@
 find_package(hwy REQUIRED)
 find_package(Boost 1.74 REQUIRED CONFIG)
-modeflow_folder(numerics PUBLIC modeflow::model PRIVATE hwy::hwy Boost::headers TEST_LIBRARIES hwy::hwy)
+modeflow_folder(numerics PUBLIC modeflow::model PRIVATE $<BUILD_INTERFACE:Boost::headers>)
+# Only Highway's headers are used.
+target_include_directories(modeflow_numerics SYSTEM PRIVATE $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>)

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <hwy/targets.h>
-
+#include <cstdlib>
 #include <vector>
 
 #include "modeflow/linalg/random_matrix.hpp"
 #include "modeflow/numerics/cost_model.hpp"
+#include "modeflow/numerics/kernels.hpp"
 #include "modeflow/testing/problems.hpp"
 
 namespace modeflow::testing {
@@ -63,11 +63,11 @@ inline std::vector<Route> routes_for(const Task& task, const Workload& workload)
 // Runs `check` once for each instruction set that this machine has.
 template <typename Check>
 void for_each_simd_target(Check check) {
-  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target | HWY_STATIC_TARGET);
+  for (const SimdTarget& target : simd_targets()) {
+    setenv("MODEFLOW_SIMD", target.name, 1);
     check();
   }
-  hwy::SetSupportedTargetsForTest(0);
+  unsetenv("MODEFLOW_SIMD");
 }
 
 }  // namespace modeflow::testing

@@ -7,7 +7,6 @@
 #include "modeflow/model/hierarchy.hpp"
 #include "modeflow/model/measures.hpp"
 #include "modeflow/numerics/cases_test.hpp"
-#include "modeflow/numerics/peak.hpp"
 #include "modeflow/testing/files.hpp"
 #include "modeflow/testing/reference.hpp"
 
@@ -29,7 +28,7 @@ TEST(Descent, EveryRouteAndInstructionSetMatchesAPlainLoop) {
     const std::vector<Weights> expected = {reference_descent(problem.task, starts[0], 0.01, 20),
                                            reference_descent(problem.task, starts[1], 0.01, 20)};
     for_each_simd_target([&] {
-      targets.insert(simd_target());
+      targets.insert(simd_target().name);
       for (const Route& route : routes_for(problem.task, {.may_share_lanes = true})) {
         tried.emplace(route.kernels, route.span, route.gram, route.sparse);
         const Descent descent(problem.task, {.learning_rate = 0.01, .route = route});
@@ -39,14 +38,14 @@ TEST(Descent, EveryRouteAndInstructionSetMatchesAPlainLoop) {
         networks->advance(0.2);
         for (int member = 0; member < members; ++member) {
           EXPECT_LT(largest_difference(networks->weights(member), expected[member]), 1e-12)
-              << "seed " << seed << " on " << simd_target() << ", kernels " << int(route.kernels) << ", span "
-              << route.span << ", gram " << route.gram << ", sparse " << route.sparse;
+              << "seed " << seed << " on " << simd_target().name << ", kernels " << int(route.kernels)
+              << ", span " << route.span << ", gram " << route.gram << ", sparse " << route.sparse;
         }
       }
     });
   }
   EXPECT_EQ(tried.size(), 9U);
-  EXPECT_TRUE(targets.contains(simd_target()));
+  EXPECT_EQ(targets.size(), simd_targets().size());
 }
 
 TEST(Descent, FollowsAPlainLoopThroughThePapersPretraining) {

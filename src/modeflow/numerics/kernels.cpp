@@ -5,11 +5,12 @@
 #include <xmmintrin.h>
 #endif
 
-#include "modeflow/numerics/peak.hpp"
+#include <cstdlib>
 
-// The tiles are arrays of vectors, which the scalable instruction sets do not allow; SSSE3 only adds build
-// time.
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+// The tiles are arrays of vectors, which the scalable instruction sets do not allow. Those below AVX2 would
+// only add build time.
+#define HWY_DISABLED_TARGETS \
+  (HWY_SSSE3 | HWY_SSE4 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "modeflow/numerics/kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -36,10 +37,6 @@ KernelSet simd_kernels(bool in_lanes) {
           .largest_magnitude = largest_magnitude};
 }
 
-const char* target_name() {
-  return HWY_TARGET == HWY_AVX3 ? "AVX-512" : hwy::TargetName(HWY_TARGET);
-}
-
 double fma_rounds(long rounds) {
   constexpr int chains = 12;  // enough independent sums to hide the latency of two or three pipes
   static volatile double seed = 1e-3;
@@ -55,17 +52,45 @@ double fma_rounds(long rounds) {
   return 2.0 * chains * vector_size * static_cast<double>(rounds);
 }
 
+SimdTarget this_target() {
+  return {HWY_TARGET == HWY_AVX3 ? "AVX-512" : hwy::TargetName(HWY_TARGET), simd_kernels(true),
+          simd_kernels(false), fma_rounds};
+}
+
 }  // namespace modeflow::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace modeflow {
 
-HWY_EXPORT(simd_kernels);
-HWY_EXPORT(target_name);
-HWY_EXPORT(fma_rounds);
-
 namespace {
+
+// Highway's own dispatch would link its library, which calibrates a timer for 3 ms as it loads: as long as a
+// small run takes.
+std::vector<SimdTarget> supported_targets() {
+  std::vector<SimdTarget> targets;
+#if HWY_TARGETS & HWY_AVX3 && HWY_STATIC_TARGET != HWY_AVX3
+  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+      __builtin_cpu_supports("avx512bw")) {
+    targets.push_back(N_AVX3::this_target());
+  }
+#endif
+#if HWY_TARGETS & HWY_AVX2 && HWY_STATIC_TARGET != HWY_AVX2
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")) {
+    targets.push_back(N_AVX2::this_target());
+  }
+#endif
+  targets.push_back(HWY_STATIC_DISPATCH(this_target)());
+  return targets;
+}
+
+std::size_t index_from_environment() {
+  const char* wanted = std::getenv("MODEFLOW_SIMD");
+  if (wanted == nullptr) return 0;
+  Names names;
+  for (const SimdTarget& target : simd_targets()) names.emplace_back(target.name);
+  return require_name("MODEFLOW_SIMD for this machine", names, wanted);
+}
 
 // Padding rows are computed too, so that they stay 0.
 void blas_product(CBLAS_TRANSPOSE turn_a, CBLAS_TRANSPOSE turn_b, const View& a, const View& b, const View& c,
@@ -78,7 +103,7 @@ void blas_product(CBLAS_TRANSPOSE turn_a, CBLAS_TRANSPOSE turn_b, const View& a,
 }  // namespace
 
 KernelSet kernel_set(Kernels kernels) {
-  KernelSet set = HWY_DYNAMIC_DISPATCH(simd_kernels)(kernels == Kernels::lanes);
+  KernelSet set = kernels == Kernels::lanes ? simd_target().in_lanes : simd_target().alone;
   if (kernels != Kernels::blas) return set;
   set.product = [](const View& a, const View& b, const View& c) {
     blas_product(CblasNoTrans, CblasNoTrans, a, b, c, false);
@@ -92,12 +117,13 @@ KernelSet kernel_set(Kernels kernels) {
   return set;
 }
 
-std::string simd_target() {
-  return HWY_DYNAMIC_DISPATCH(target_name)();
+const std::vector<SimdTarget>& simd_targets() {
+  static const std::vector<SimdTarget> targets = supported_targets();
+  return targets;
 }
 
-double run_fma_rounds(long rounds) {
-  return HWY_DYNAMIC_DISPATCH(fma_rounds)(rounds);
+const SimdTarget& simd_target() {
+  return simd_targets()[index_from_environment()];
 }
 
 #ifdef __SSE2__

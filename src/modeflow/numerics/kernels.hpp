@@ -74,6 +74,19 @@ struct KernelSet {
 
 KernelSet kernel_set(Kernels kernels);
 
+struct SimdTarget {
+  const char* name;  // such as "AVX2"
+  KernelSet in_lanes;
+  KernelSet alone;
+  // Runs rounds of multiply-adds that touch no memory, and returns how many operations that was.
+  double (*fma_rounds)(long rounds);
+};
+
+// The instruction sets that this machine has, best first.
+const std::vector<SimdTarget>& simd_targets();
+// The best, or the one that the environment variable MODEFLOW_SIMD names.
+const SimdTarget& simd_target();
+
 // A matrix of cells that owns its memory, and starts at 0.
 class Cells {
  public:
