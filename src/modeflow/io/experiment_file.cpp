@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "modeflow/io/experiments/data_section.hpp"
+#include "modeflow/io/experiments/facts_section.hpp"
 #include "modeflow/io/experiments/overrides.hpp"
 #include "modeflow/io/experiments/sections.hpp"
 #include "modeflow/io/whole_file.hpp"
@@ -43,8 +44,9 @@ LoadedExperiment build(const Setting& root, const fs::path& file, TableStore& st
   };
   Reading reading{store};
   reading.experiment().name = file.stem().string();
+  const bool facts = read_fact_data(root, reading);  // first, as it changes the defaults
   read_run(section("run"), reading);
-  read_data(section("data"), reading);
+  if (!facts) read_data(section("data"), reading);
   read_groups(section("groups"), reading);
   if (const Setting* phases = root.find("phase")) {
     for (const Setting& phase : phases->list()) read_phase(phase, reading);

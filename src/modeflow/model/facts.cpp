@@ -50,6 +50,12 @@ Tables tables_met(const Experiment& experiment, const Curriculum& curriculum, st
   return tables;
 }
 
+NameIndex relations_of(const Facts& facts) {
+  NameIndex relations;
+  for (const Fact& fact : facts) relations.add(fact.relation);
+  return relations;
+}
+
 Names sorted_attributes(const std::map<std::string, int>& first_relations) {
   Names names;
   for (const auto& entry : first_relations) names.push_back(entry.first);
@@ -79,22 +85,28 @@ std::string pattern_name(const std::string& item, const std::string& relation) {
   return item + " " + relation;
 }
 
+void require_known_relations(const Facts& known, const Facts& added) {
+  const NameIndex relations = relations_of(known);
+  for (const Fact& fact : added) {
+    if (relations.has(fact.relation)) continue;
+    refuse("{}a later phase can use only the relations of the first table of facts: {}", prefix(fact),
+           unknown_name_message("relation", fact.relation, relations.names()));
+  }
+}
+
 void set_patterns(Experiment& experiment, const Curriculum& curriculum) {
   if (curriculum.known.empty()) refuse("there are no facts: give at least one item, relation and attribute");
   Tables tables = {&curriculum.known};
-  for (const Facts& facts : curriculum.added) tables.push_back(&facts);
-
-  NameIndex relations;
-  for (const Fact& fact : curriculum.known) relations.add(fact.relation);
+  for (const Facts& facts : curriculum.added) {
+    require_known_relations(curriculum.known, facts);
+    tables.push_back(&facts);
+  }
+  const NameIndex relations = relations_of(curriculum.known);
   NameIndex items;
   std::map<std::pair<int, int>, const Fact*> patterns;
   std::map<std::string, int> first_relations;
   for (const Facts* facts : tables) {
     for (const Fact& fact : *facts) {
-      if (!relations.has(fact.relation)) {
-        refuse("{}a later phase can use only the relations of the first table of facts: {}", prefix(fact),
-               unknown_name_message("relation", fact.relation, relations.names()));
-      }
       const int relation = relations.at(fact.relation);
       patterns.try_emplace({items.add(fact.item), relation}, &fact);
       int& first = first_relations.try_emplace(fact.attribute, relation).first->second;

@@ -29,8 +29,11 @@ struct Curriculum {
   std::vector<Facts> added;  // by phase; may be shorter than the phases
 };
 
+// Refuses an added fact whose relation no known fact has.
+void require_known_relations(const Facts& known, const Facts& added);
+
 // Sets the data and the inputs. Items and relations keep the order in which they first appear; attributes go
-// by relation and then by name. Refuses an added fact whose relation is not known.
+// by relation and then by name.
 void set_patterns(Experiment& experiment, const Curriculum& curriculum);
 
 // Whether each pattern has been introduced by that phase. Needs set_patterns, and the phases up to this one.

@@ -4,11 +4,14 @@
 #include <chrono>
 
 #include "modeflow/base/error.hpp"
+#include "modeflow/validation/schema/suite.hpp"
 
 namespace modeflow {
 
 const std::vector<Suite>& suites() {
-  static const std::vector<Suite> all = {};
+  static const std::vector<Suite> all = {
+      {"schema", "McClelland (2013): schema-consistent learning in nonlinear networks", schema_suite},
+  };
   return all;
 }
 

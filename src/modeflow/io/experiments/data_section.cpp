@@ -61,7 +61,7 @@ void read_inputs(const Setting& setting, Reading& reading) {
 
 void read_data(const Setting& section, Reading& reading) {
   Experiment& experiment = reading.experiment();
-  const FileSetting source(section, {"inputs"});
+  const FileSetting source(section, {"inputs", "facts"});
   SharedTable table = reading.store.given_data();
   if (!table) {
     if (source.file == nullptr)

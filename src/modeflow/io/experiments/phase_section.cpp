@@ -6,17 +6,22 @@
 namespace modeflow::experiments {
 namespace {
 
-// Empty if the section leaves every rate at 1.
-std::vector<double> read_rates(const Setting& section, const Experiment& experiment) {
+// Empty if the section leaves every rate at 1. Only items that are `introduced` can be trained.
+std::vector<double> read_rates(const Setting& section, const Experiment& experiment,
+                               const std::vector<bool>& introduced) {
   const Setting* rates = section.find("rates");
   const Setting* except = section.find("except");
   const Setting* others = section.find("others");
   if (rates == nullptr && except == nullptr && others == nullptr) return {};
 
   std::map<std::string, double> named;
-  std::vector<bool> covered(experiment.data->items.size());
+  std::vector<bool> covered = introduced;
+  covered.flip();
   const auto add = [&](const Setting& where, const std::string& name, double rate) {
-    for (const int item : where.blame([&] { return items_named(experiment, name); })) covered[item] = true;
+    const std::vector<int> items = where.blame([&] { return items_named(experiment, name); });
+    if (rate > 0 && !items.empty() && std::ranges::none_of(items, [&](int item) { return introduced[item]; }))
+      where.fail("'{}' has no facts yet: give them to this phase, or to one that it follows", name);
+    for (const int item : items) covered[item] = true;
     named[name] = rate;
   };
   if (except != nullptr) {
@@ -80,7 +85,7 @@ std::string phase_name(const Setting& section, std::size_t index) {
 void read_phase(const Setting& section, Reading& reading) {
   section.allow_only({"name", "from", "time", "epochs", "until", "except", "rates", "others", "freeze",
                       "redraw", "layer_rates", "targets", "fresh_output", "hide", "save_weights", "intervals",
-                      "spacing", "times"});
+                      "spacing", "times", "facts"});
   Experiment& experiment = reading.experiment();
   const std::size_t index = experiment.phases.size();
   Phase& phase = experiment.phases.emplace_back();
@@ -96,7 +101,11 @@ void read_phase(const Setting& section, Reading& reading) {
     until->allow_only({"total_error"});
     until->read("total_error", phase.until_total_error, &Setting::number);
   }
-  phase.rates = read_rates(section, experiment);
+  const std::optional<Curriculum>& curriculum = reading.curriculum;
+  phase.rates = read_rates(section, experiment,
+                           curriculum ? introduced_patterns(experiment, *curriculum, index)
+                                      : std::vector(experiment.data->items.size(), true));
+  if (curriculum) apply_curriculum(experiment, *curriculum, index);
 
   section.read("freeze", phase.freeze, &Setting::names);
   section.read("redraw", phase.redraw, &Setting::names);

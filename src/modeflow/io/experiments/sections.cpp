@@ -113,7 +113,12 @@ void read_network(const Setting& section, Reading& reading) {
   section.read("spread", network.spread, &Setting::number);
   section.read("output_activation", network.output_activation, &Setting::choice<Activation>);
   section.read("biases", network.biases, &Setting::flag);
-  section.read("output_bias", network.output_bias, &Setting::number);
+  // The Rumelhart network's is fixed unless the file says otherwise.
+  const Setting* output_bias = section.find("output_bias");
+  const bool learned =
+      output_bias != nullptr && output_bias->is<std::string>() && output_bias->text() == "learned";
+  if (learned || !network.biases) network.output_bias.reset();
+  if (!learned) section.read("output_bias", network.output_bias, &Setting::number);
 
   network.weights = reading.store.in_memory().weights;
   const Setting* files = section.find("weights");

@@ -89,4 +89,13 @@ Matrix TableStore::matrix(const FileSetting& setting) {
   return stored;
 }
 
+FactTable TableStore::facts(const FileSetting& setting) {
+  const std::lock_guard lock(mutex_);
+  FactTable& stored = facts_[setting.identity];
+  if (stored.facts.empty())
+    stored =
+        read_at(*setting.file, [&] { return read_facts(setting.file->text(), setting.options, folder_); });
+  return stored;
+}
+
 }  // namespace modeflow::experiments

@@ -7,6 +7,7 @@
 
 #include "modeflow/io/experiment_file.hpp"
 #include "modeflow/io/experiments/setting.hpp"
+#include "modeflow/io/facts.hpp"
 #include "modeflow/io/table.hpp"
 
 namespace modeflow::experiments {
@@ -35,6 +36,7 @@ class TableStore {
 
   SharedTable table(const FileSetting& setting);
   Matrix matrix(const FileSetting& setting);
+  FactTable facts(const FileSetting& setting);
 
  private:
   std::filesystem::path folder_;
@@ -43,6 +45,7 @@ class TableStore {
   std::mutex mutex_;
   std::map<std::string, SharedTable> tables_;
   std::map<std::string, Matrix> matrices_;
+  std::map<std::string, FactTable> facts_;
 };
 
 // What the parts of the reader share while one experiment is built.
@@ -50,6 +53,7 @@ struct Reading {
   TableStore& store;
   LoadedExperiment loaded;
   bool named_items = false;
+  std::optional<Curriculum> curriculum;  // if the data are facts
 
   [[nodiscard]] Experiment& experiment() { return loaded.experiment; }
 };
