@@ -70,7 +70,7 @@ FileNames read_manifest(const fs::path& folder) {
   return names;
 }
 
-// Held while a run sets up, commits or leaves. Where the file system has no locks, runs go unguarded.
+// Held while a run sets up or commits. Where the file system has no locks, runs go unguarded.
 class FolderLock {
  public:
   explicit FolderLock(const fs::path& folder) : folder_(folder, O_RDONLY | O_DIRECTORY) {

@@ -1,9 +1,11 @@
 #include "modeflow/io/whole_file.hpp"
 
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include <atomic>
 #include <cerrno>
+#include <memory>
 #include <optional>
 
 #include "modeflow/base/control.hpp"
@@ -11,6 +13,20 @@
 #include "modeflow/io/descriptor.hpp"
 
 namespace modeflow {
+namespace {
+
+// With small pages, faults take most of the time to read a large file.
+void grow(std::string& content, std::size_t size) {
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  content.reserve(size);
+  void* start = content.data();
+  if (std::size_t length = size; std::align(huge_page, huge_page, start, length) != nullptr) {
+    madvise(start, length - length % huge_page, MADV_HUGEPAGE);
+  }
+  content.resize(size);
+}
+
+}  // namespace
 
 std::string read_whole_file(const std::filesystem::path& file) {
   const auto unreadable = [&] { refuse("cannot read '{}': {}", file.string(), last_error().message()); };
@@ -26,7 +42,7 @@ std::string read_whole_file(const std::filesystem::path& file) {
       const std::size_t room = std::max<std::size_t>(status.st_size, 2 * filled) + least_room;
       require_memory(static_cast<double>(room + filled), fmt::format("reading '{}'", file.string()).c_str(),
                      "use a smaller file");
-      content.resize(room);
+      grow(content, room);
     }
     const ssize_t count = ::read(input.number(), &content[filled], content.size() - filled);
     if (count == 0) break;

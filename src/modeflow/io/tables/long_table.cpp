@@ -29,14 +29,16 @@ std::vector<int> index_column(const TextRows& rows, const std::string& column, N
 }
 
 // Letters may be stimuli, so names that differ in case are not merged; but more often it is a slip.
-void note_case_variants(const Names& names, std::vector<std::string>& notices) {
+void note_near_twins(const Names& names, std::vector<std::string>& notices) {
   std::unordered_map<std::string, const std::string*> seen;
   for (const std::string& name : names) {
-    const auto [entry, added] = seen.emplace(fold_case(name), &name);
+    const auto [entry, added] =
+        seen.emplace(fold_case(name.substr(0, name.find_last_not_of('.') + 1)), &name);
     if (added) continue;
-    notices.push_back(fmt::format(
-        "{} and {} differ only in letter case, and are kept apart: spell them alike if they are one",
-        shown(*entry->second), shown(name)));
+    notices.push_back(
+        fmt::format("{} and {} differ only in letter case or a final stop, and are kept apart: spell them "
+                    "alike if they are one",
+                    shown(*entry->second), shown(name)));
     return;
   }
 }
@@ -71,8 +73,8 @@ RawTable read_long_table(const std::string& file, const TextRows& rows, const Ch
   Dataset& data = table.data;
   const std::vector<int> items = index_column(rows, columns[0], data.items);
   const std::vector<int> features = index_column(rows, columns[1], data.features);
-  note_case_variants(data.items, table.notices);
-  note_case_variants(data.features, table.notices);
+  note_near_twins(data.items, table.notices);
+  note_near_twins(data.features, table.notices);
   require_room(file, static_cast<double>(data.items.size()), static_cast<double>(data.features.size()));
   data.values.setZero(std::ssize(data.items), std::ssize(data.features));
   if (columns.size() == 2) {
