@@ -184,7 +184,8 @@ struct OutputFolder::State {
     fs::path at = folder;
     for (const fs::path& part : name.parent_path()) {
       std::error_code error;
-      if (fs::create_directory(at /= part, error)) made.insert(made.begin(), at);
+      at /= part;
+      if (fs::create_directory(at, error)) made.insert(made.begin(), at);
       if (error) refuse_to_write(at, error);
     }
     if (::access(at.c_str(), W_OK) != 0) refuse_to_write(at, last_error());

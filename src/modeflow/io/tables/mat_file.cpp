@@ -64,7 +64,7 @@ std::mutex one_reader;
 File open_file(const std::string& name) {
   logged_fault.clear();
   mat_t* opened = matio().open(name.c_str(), MAT_ACC_RDONLY);
-  const File file = opened == nullptr ? nullptr : File(opened, matio().close);
+  File file = opened == nullptr ? nullptr : File(opened, matio().close);
   require_sound(file != nullptr);
   return file;
 }
