@@ -59,6 +59,14 @@ const Names& spellings(Abscissa) {
   return names;
 }
 
+const std::vector<double>& typical_times(const EngineResult& engine) {
+  return engine.bands.times.empty() ? engine.seeds.front().times : engine.bands.times;
+}
+
+const Matrix& typical_values(const EngineResult& engine) {
+  return engine.bands.times.empty() ? engine.seeds.front().values : engine.bands.median();
+}
+
 std::vector<Index> error_rows(const Experiment& experiment, const PhaseResult& phase,
                               const std::string& name) {
   std::vector<Index> rows;

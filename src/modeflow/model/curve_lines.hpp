@@ -23,6 +23,10 @@ struct LineOptions {
   std::size_t member = 0;  // which of the kept seeds
 };
 
+// An engine's medians over the seeds, or its one seed's curves.
+const std::vector<double>& typical_times(const EngineResult& engine);
+const Matrix& typical_values(const EngineResult& engine);
+
 // The `error` series of an item, or of a group's items.
 std::vector<Index> error_rows(const Experiment& experiment, const PhaseResult& phase,
                               const std::string& name);

@@ -14,6 +14,7 @@ namespace {
 using Fields = kainjow::mustache::data;
 
 constexpr std::size_t longest_unbroken_cell = 28;
+constexpr std::size_t most_wordy_rows = 10;
 constexpr double pixels_per_point = 1.55;  // a figure's 9 pt text is then as large as its caption's
 
 template <typename Values, typename Convert>
@@ -42,13 +43,25 @@ std::string sentence(const std::string& text) {
   return text.empty() || text.ends_with('.') || text.ends_with('?') ? text : text + ".";
 }
 
+// On a phone, a table with sentences in it lists each row's cells one below the other.
 Fields table_fields(const TextTable& table) {
-  const auto cell = [](const std::string& text) {
-    return object({{"cell", text}, {"long", text.size() > longest_unbroken_cell}});
-  };
-  const auto row = [&](const Names& cells) { return object({{"cells", list_of(cells, cell)}}); };
+  bool has_sentences = false;
+  Fields rows(Fields::type::list);
+  for (const Names& row : table.rows) {
+    Fields cells(Fields::type::list);
+    for (std::size_t k = 0; k < row.size(); ++k) {
+      const bool is_long = row[k].size() > longest_unbroken_cell;
+      has_sentences |= is_long;
+      cells.push_back(object(
+          {{"cell", row[k]}, {"long", is_long}, {"column", k < table.header.size() ? table.header[k] : ""}}));
+    }
+    rows.push_back(object({{"cells", cells}}));
+  }
   return object(
-      {{"caption", table.caption}, {"header", list_of(table.header)}, {"rows", list_of(table.rows, row)}});
+      {{"caption", table.caption},
+       {"header", list_of(table.header)},
+       {"rows", rows},
+       {"wordy", has_sentences && table.header.size() > 2 && table.rows.size() <= most_wordy_rows}});
 }
 
 Fields card_fields(const Card& card) {
@@ -90,8 +103,13 @@ class Gallery {
     return failures;
   }
 
+  [[nodiscard]] bool fits_beside_text(const Figure& figure) const {
+    constexpr double widest = 700;  // points
+    return drawings_[place(figure)].width <= widest;
+  }
+
   [[nodiscard]] Fields fields(const Figure& figure) const {
-    const auto k = static_cast<std::size_t>(std::ranges::find(figures_, &figure) - figures_.begin());
+    const std::size_t k = place(figure);
     const Drawing& drawing = drawings_[k];
     const std::string number = std::to_string(k + 1);
     const bool drawn = drawing.failure.empty();
@@ -106,6 +124,10 @@ class Gallery {
   }
 
  private:
+  [[nodiscard]] std::size_t place(const Figure& figure) const {
+    return std::ranges::find(figures_, &figure) - figures_.begin();
+  }
+
   std::vector<const Figure*> figures_;
   Names stems_;
   std::vector<Drawing> drawings_;
@@ -115,7 +137,7 @@ Fields section_fields(const Section& section, const std::string& place, const Ga
   const auto figure = [&](const Figure& one) { return gallery.fields(one); };
   const auto exhibit = [&](const Exhibit& one) {
     return object({{"cards", list_of(one.cards, card_fields)},
-                   {"paired", one.figure && !one.cards.empty()},
+                   {"paired", one.figure && !one.cards.empty() && gallery.fits_beside_text(*one.figure)},
                    {"figure", one.figure ? figure(*one.figure) : Fields(false)}});
   };
   return object({{"place", place},

@@ -4,9 +4,9 @@ namespace modeflow {
 
 // The Mustache templates of a report. Only the SVG is inserted without escaping.
 
-inline constexpr const char* table_template = R"(<div class="scroll"><table>
+inline constexpr const char* table_template = R"(<div class="scroll"><table{{#wordy}} class="wordy"{{/wordy}}>
 <thead><tr>{{#header}}<th>{{.}}</th>{{/header}}</tr></thead>
-<tbody>{{#rows}}<tr>{{#cells}}<td{{#long}} class="long"{{/long}}>{{cell}}</td>{{/cells}}</tr>
+<tbody>{{#rows}}<tr>{{#cells}}<td data-column="{{column}}"{{#long}} class="long"{{/long}}>{{cell}}</td>{{/cells}}</tr>
 {{/rows}}</tbody></table></div>)";
 
 inline constexpr const char* figure_template = R"(<figure id="figure-{{stem}}">
@@ -37,7 +37,9 @@ a { color: #005a8e; }
   border-left: 6px solid var(--tone); }
 .notice { padding: .5rem .8rem; background: #fff7e0; border-left: 4px solid #e69f00; }
 nav { display: flex; flex-wrap: wrap; gap: .2rem 1.2rem; font-size: .9rem; }
-.scroll { overflow-x: auto; margin: .4rem 0 1.2rem; }
+.scroll { overflow-x: auto; margin: .4rem 0 1.2rem;
+  background: linear-gradient(to left, #fff 60%, #fff0) right / 30px 100% no-repeat local,
+              linear-gradient(to left, #0004, #0000) right / 10px 100% no-repeat; }
 table { border-collapse: collapse; font-size: .88rem; font-variant-numeric: tabular-nums; overflow-wrap: normal; }
 th, td { padding: .3rem 1.1rem .3rem 0; text-align: left; vertical-align: top; border-bottom: 1px solid var(--rule); }
 th { vertical-align: bottom; border-bottom-color: #1b1f23; }
@@ -67,6 +69,12 @@ footer { margin-top: 3rem; font-size: .85rem; }
   body { font-size: 15px; padding: 1rem .7rem 2rem; }
   h1 { font-size: 1.35rem; }
   .verdict { font-size: 1rem; }
+  table { font-size: .78rem; }
+  th, td { padding-right: .7rem; }
+  .wordy thead, .wordy td:empty { display: none; }
+  .wordy tr { display: block; padding: .3rem 0; border-bottom: 1px solid var(--rule); }
+  .wordy td { display: block; padding: 0; border: 0; white-space: normal; }
+  .wordy td::before { content: attr(data-column) ": "; color: var(--faint); }
 }
 </style>
 </head>

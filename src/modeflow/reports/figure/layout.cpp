@@ -80,7 +80,7 @@ void fit_sides(Frame& frame, double height) {
   layout.plot.height = height;
   layout.y =
       layout.map ? category_scale(layout.map->rows, height / layout.tick_size) : y_scale(panel, height);
-  frame.y_label = wrapped(panel.y.label, height + 2);
+  frame.y_label = wrapped(panel.y.label, height + (panel.residuals.empty() ? 2 : 0.5));
   frame.left = edge + height_of(frame.y_label) + layout.tick_size * layout.y.label_width() + tick_reach + 0.3;
   frame.right = edge + (layout.map ? 2.8 + layout.tick_size * layout.colour.label_width() : 1.1);
   if (strip_height(frame) == 0) return;
@@ -106,9 +106,9 @@ void fit_x_ticks(Frame& frame, const Names& categories) {
     }
   }
   layout.turned_ticks |= lines > 3;
-  if (layout.turned_ticks && layout.x.label_width() < 2.6 &&
+  if (layout.turned_ticks && layout.x.label_width() < 5 &&
       std::ranges::all_of(categories, [](const std::string& name) {
-        return name.find_first_not_of("0123456789") == std::string::npos;
+        return name.find_first_not_of("0123456789.") == std::string::npos;
       })) {  // numbers can be left out with no loss
     layout.x =
         category_scale(categories, layout.plot.width / layout.tick_size / (layout.x.label_width() + 0.8));
@@ -168,9 +168,10 @@ void place(Frame& frame, const Box& cell) {
             layout.labels);
   if (const double height = strip_height(frame); height > 0) {
     layout.strip = {plot.left, plot.bottom() + strip_gap, plot.width, height};
-    add_lines(frame.strip_label,
-              {{}, {first_turned_line, layout.strip->top + height / 2}, Anchor::center, small_text, true},
-              layout.labels);
+    add_lines(
+        frame.strip_label,
+        {{}, {first_turned_line, layout.strip->top + height / 2 + 0.7}, Anchor::center, small_text, true},
+        layout.labels);
   }
   add_lines(frame.x_label,
             {.at = {middle, plot.top + body_height(frame) + frame.tick_depth + line_height / 2},
@@ -239,6 +240,27 @@ std::optional<Layout> try_layout(const Figure& figure, std::size_t columns, doub
   return layout;
 }
 
+bool is_cramped(const PanelLayout& panel) {
+  const double needed = panel.map ? std::min(3.0 * static_cast<double>(panel.map->columns.size()), 12.0) : 13;
+  return panel.plot.width < needed;
+}
+
+// Labels wrap as the plots shrink, so the stretch that fills the height is found by bisection.
+std::optional<Layout> with_height(const Figure& figure, std::size_t columns, double width, double height) {
+  std::optional<Layout> best;
+  double low = 0.25;
+  double high = 100;
+  for (int halving = 0; halving < 14; ++halving) {
+    const double stretch = std::sqrt(low * high);
+    std::optional<Layout> trial = try_layout(figure, columns, width, stretch);
+    const bool fits = trial && trial->height <= height;
+    (fits ? low : high) = stretch;
+    if (fits) best = std::move(trial);
+  }
+  if (best) best->height = height;
+  return best;
+}
+
 }  // namespace
 
 Layout lay_out(const Figure& figure, const FigureStyle& style) {
@@ -250,28 +272,13 @@ Layout lay_out(const Figure& figure, const FigureStyle& style) {
   double width = columns == 1 && !has_map ? 50 : std::max(58.0, 22.0 * static_cast<double>(columns));
   if (style.width) width = *style.width * ems_per_inch;
   std::optional<Layout> layout = try_layout(figure, columns, width, 1);
-  while (!style.width && (!layout || std::ranges::any_of(layout->panels, [&](const PanelLayout& panel) {
-    return panel.plot.width <
-           (panel.map ? std::min(3.0 * static_cast<double>(panel.map->columns.size()), 10.0) : 10);
-  }))) {
-    layout = try_layout(figure, columns, width *= 1.15, 1);
+  while (!style.width && (!layout || std::ranges::any_of(layout->panels, is_cramped))) {
+    layout = try_layout(figure, columns, width *= 1.05, 1);
   }
-  if (layout && style.height) {
-    const double height = *style.height * ems_per_inch;
-    double low = 0.25;
-    double high = 100;
-    for (int halving = 0; halving < 14; ++halving) {
-      const double stretch = std::sqrt(low * high);
-      const std::optional<Layout> trial = try_layout(figure, columns, width, stretch);
-      (trial && trial->height <= height ? low : high) = stretch;
-    }
-    layout = try_layout(figure, columns, width, low);
-    if (layout && layout->height > height) layout.reset();
-    if (layout) layout->height = height;
-  }
+  if (layout && style.height) layout = with_height(figure, columns, width, *style.height * ems_per_inch);
   if (!layout) {
     refuse(
-        "figure '{}' does not fit that size at {:g} pt: give a larger size, a smaller font or fewer panels",
+        "figure '{}' does not fit that size at {:g} pt: give a larger size, a smaller font or fewer curves",
         figure.id, style.font_size);
   }
   return *layout;

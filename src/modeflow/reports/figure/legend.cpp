@@ -93,6 +93,8 @@ Legend shared_legend(const std::vector<Panel>& panels, double width) {
   }
   const auto explained = [&](const Panel& panel) { return uses_colours_of(panel, all); };
   if (panels.size() < 2 || (labelled < 2 && !std::ranges::all_of(panels, explained))) return {};
+  // Entries that explain a stroke stay together, after those that explain a colour.
+  std::ranges::stable_partition(all, [](const LegendEntry& entry) { return entry.colour != grey; });
   return arranged(all, width);
 }
 

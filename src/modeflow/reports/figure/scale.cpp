@@ -236,7 +236,8 @@ Scale colour_scale(const HeatMap& map) {
   for (const double value : map.values) extent.add(value);
   double limit = map.limit.value_or(std::max(-extent.low, extent.high));
   if (!std::isfinite(limit) || limit < smallest_shown) limit = 1;
-  const double min = extent.low < -1e-9 * limit ? -limit : 0;
+  // Less than this would be drawn white anyway.
+  const double min = extent.low < -0.005 * limit ? -limit : 0;
   return {.min = min, .max = limit, .ticks = linear_ticks(min, limit, 5)};
 }
 

@@ -98,13 +98,6 @@ std::vector<View> chosen_views(const Results& results, const PlotChoice& choice)
   return views;
 }
 
-bool sampled_on_log_scale(const View& view) {
-  const EngineResult& engine = view.phase->engine(view.engines[0]);
-  const std::vector<double>& times =
-      engine.bands.times.empty() ? engine.seeds.front().times : engine.bands.times;
-  return times.size() > 20 && times[times.size() / 2] < 0.1 * times.back();
-}
-
 std::optional<Stroke> stroke_in(const View& view, Engine engine) {
   if (view.engines.size() == 1) return Stroke::solid;
   if (engine == Engine::ode && view.engines[0] == Engine::descent) return Stroke::points;
@@ -156,8 +149,12 @@ class CurveFigure {
   }
 
   [[nodiscard]] Panel empty_panel(const View& view, bool titled) const {
+    const std::optional<double> start = choice_.log_x ? std::nullopt : log_time_start(*view.phase);
+    const double unit = choice_.against == Abscissa::time ? 1 : view.phase->presentations_per_time;
+    Axis x{name_of(choice_.against), choice_.log_x.value_or(start.has_value())};
+    if (start && !choice_.overlay) x.min = *start * unit;
     return {.title = titled && !choice_.overlay ? view.phase->name : "",
-            .x = {name_of(choice_.against), choice_.log_x.value_or(sampled_on_log_scale(view))},
+            .x = x,
             .y = {wording(quantity_).axis, choice_.log_y}};
   }
 
@@ -279,6 +276,21 @@ std::vector<Figure> curve_figures(const Results& results, const PlotChoice& choi
     if (!figure.panels.empty()) figures.push_back(std::move(figure));
   }
   return figures;
+}
+
+std::optional<double> log_time_start(const PhaseResult& phase) {
+  const std::vector<double>& times = typical_times(*main_engine(phase));
+  const Matrix& values = typical_values(*main_engine(phase));
+  if (times.size() < 20) return {};
+  const auto moved_by = [&](Index sample) { return (values.col(sample) - values.col(0)).lpNorm<1>(); };
+  const Index early = std::ranges::upper_bound(times, 0.04 * times.back()) - times.begin() - 1;
+  const double whole = moved_by(values.cols() - 1);
+  const bool sampled_so = times[times.size() / 2] < 0.1 * times.back();
+  // A log axis has no time 0, so the next sample must still show the start.
+  if (!sampled_so && (moved_by(early) <= 0.4 * whole || moved_by(1) >= 0.02 * whole)) return {};
+  Index first_move = 1;
+  while (first_move + 1 < values.cols() && moved_by(first_move) < 0.01 * whole) ++first_move;
+  return *std::ranges::lower_bound(times, std::max(times[1], times[first_move] / 4));
 }
 
 const EngineResult* main_engine(const PhaseResult& phase) {

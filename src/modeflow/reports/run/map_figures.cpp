@@ -12,7 +12,7 @@ namespace modeflow {
 namespace {
 
 constexpr Index modes_shown = 12;
-constexpr Index times_shown = 41;
+constexpr int times_shown = 40;
 
 Panel labelled(Panel panel, const char* rows, const char* columns) {
   panel.y.label = rows;
@@ -31,18 +31,18 @@ Panel strengths_panel(const Vector& strengths) {
 }
 
 Panel error_map(const PhaseResult& phase, const EngineResult& engine, const Names& items) {
-  const bool single = engine.bands.times.empty();
-  const std::vector<double>& times = single ? engine.seeds.front().times : engine.bands.times;
-  const Matrix& values = single ? engine.seeds.front().values : engine.bands.median();
-  const Index count = std::min(times_shown, values.cols());
+  const std::vector<double>& times = typical_times(engine);
+  const Matrix& values = typical_values(engine);
+  const std::optional<double> log = log_time_start(phase);
+  const std::vector<double> shown(std::ranges::lower_bound(times, log.value_or(0)), times.end());
   std::vector<Index> samples;
   Names labels;
-  for (Index k = 0; k < count; ++k) {
-    samples.push_back(k * (values.cols() - 1) / std::max<Index>(count - 1, 1));
-    labels.push_back(number_text(times[samples.back()], 3));
+  for (const double time : spaced_points({.x = shown, .y = shown}, times_shown, log.has_value()).x) {
+    samples.push_back(std::ranges::lower_bound(times, time) - times.begin());
+    labels.push_back(number_text(time, 3));
   }
   return labelled(heat_map_panel(phase.name, items, labels, values(phase.rows(Quantity::error), samples)), "",
-                  "time");
+                  log ? "time (log scale)" : "time");
 }
 
 Panel final_map(const PhaseResult& phase, const EngineResult& engine, Quantity quantity,

@@ -21,8 +21,8 @@ std::string percent(double share) {
 }
 
 const char* described(Engine engine) {
-  constexpr std::array words = {"the closed form", "the paper's formula", "the learning equations",
-                                "the simulated network"};
+  constexpr std::array words = {"closed form (theory)", "paper's formula (decoupled)",
+                                "learning equations (ode)", "simulated network (descent)"};
   return words.at(static_cast<std::size_t>(engine));
 }
 
@@ -70,12 +70,13 @@ std::string verdict(const Results& results) {
   for (const Engine engine : {Engine::descent, Engine::theory, Engine::decoupled}) {
     const auto found = widest.find(std::minmax(engine, base));
     if (found == widest.end()) continue;
-    clauses.push_back(fmt::format("{} ({}) {}by at most {}", described(engine), name_of(engine),
-                                  clauses.empty() ? "differs " : "", percent(found->second.relative())));
+    const std::string gap = percent(found->second.relative());
+    clauses.push_back(clauses.empty() ? fmt::format("The {} stays within {} of the {}", described(engine),
+                                                    gap, described(base))
+                                      : fmt::format(", and the {} within {}", described(engine), gap));
   }
-  sentences.push_back(
-      clauses.empty() ? "There are no two engines' curves to compare."
-                      : fmt::format("From {} ({}), {}.", described(base), name_of(base), listed(clauses)));
+  sentences.push_back(clauses.empty() ? "There are no two engines' curves to compare."
+                                      : fmt::format("{}.", fmt::join(clauses, "")));
   if (run.uses(Engine::theory)) sentences.push_back(standings_sentence(results));
   return fmt::format("{}", fmt::join(sentences, " "));
 }
@@ -232,7 +233,11 @@ Section agreement_section(const Results& results) {
 
 Section curves_section(const Results& results) {
   Section section{.heading = "What the network learned"};
-  for (Figure& figure : curve_figures(results, {.residuals = true})) {
+  std::vector<Figure> figures = curve_figures(results, {.residuals = true});
+  // The modes tell most, so they come first.
+  std::ranges::stable_partition(figures,
+                                [](const Figure& figure) { return figure.id == name_of(Quantity::mode); });
+  for (Figure& figure : figures) {
     const auto quantity = parse_name<Quantity>("quantity", figure.id);
     figure.id.insert(0, "curves-");
     section.figures.push_back(std::move(figure));
@@ -240,9 +245,9 @@ Section curves_section(const Results& results) {
   }
   section.paragraphs = {
       section.figures.empty()
-          ? "No engine gave a curve. Add \"ode\" or \"descent\" to `engines`: they always do."
+          ? "No engine gave a curve. Add “ode” or “descent” to the engines: they always give one."
           : "Where the engines agree, their lines lie on top of one another. To draw other items, "
-            "axes or sizes without running again, use `modeflow plot` on this folder."};
+            "axes or sizes without running again, use “modeflow plot” on this folder."};
   return section;
 }
 

@@ -6,6 +6,7 @@
 #include "modeflow/base/version.hpp"
 #include "modeflow/io/curves_file.hpp"
 #include "modeflow/io/whole_file.hpp"
+#include "modeflow/model/curve_lines.hpp"
 
 namespace modeflow {
 namespace {
@@ -116,7 +117,7 @@ Results read_outline(const std::filesystem::path& file) {
 }  // namespace
 
 Vector final_values(const EngineResult& engine) {
-  return (engine.bands.times.empty() ? engine.seeds.front().values : engine.bands.median()).rightCols(1);
+  return typical_values(engine).rightCols(1);
 }
 
 Json phase_summary_json(const PhaseResult& phase) {

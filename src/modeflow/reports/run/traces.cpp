@@ -30,13 +30,14 @@ NamedSet item_set(const Experiment& experiment, const std::string& name) {
   return set;
 }
 
-// Up to `count` rows, from the greatest rise to the greatest fall, no two of which change alike.
+// Up to `count` rows, from the greatest rise to the greatest fall, no two of which change alike. The change
+// is averaged over time, so that a passing disturbance counts, and early and late learners differ.
 std::vector<Index> spanning(const PhaseResult& phase, const std::vector<Index>& rows, std::size_t count) {
-  const EngineResult& engine = phase.engines.back();
-  const Matrix& values = engine.bands.times.empty() ? engine.seeds.front().values : engine.bands.median();
+  const Matrix& values = typical_values(phase.engines.back());
+  const Vector means = values.rowwise().mean();
   std::vector<std::pair<double, Index>> changes;
   changes.reserve(rows.size());
-  for (const Index row : rows) changes.emplace_back(values(row, values.cols() - 1) - values(row, 0), row);
+  for (const Index row : rows) changes.emplace_back(means(row) - values(row, 0), row);
   std::ranges::sort(changes);
   if (changes.empty()) return {};
   const double alike = 0.02 * (changes.back().first - changes.front().first);
