@@ -1,5 +1,7 @@
 find_package(CLI11 REQUIRED)
 modeflow_folder(cli PUBLIC modeflow::reports PRIVATE $<BUILD_INTERFACE:CLI11::CLI11> TEST_LABEL suite)
+include(${PROJECT_SOURCE_DIR}/cmake/embed_examples.cmake)
+modeflow_embed_examples(modeflow_cli)
 if(MODEFLOW_BENCH)
   target_link_libraries(modeflow_cli PRIVATE modeflow::bench)
   target_compile_definitions(modeflow_cli PRIVATE MODEFLOW_BENCH)

@@ -1,5 +1,6 @@
 #include "modeflow/cli/bench_command.hpp"
 #include "modeflow/cli/command.hpp"
+#include "modeflow/cli/example_command.hpp"
 #include "modeflow/cli/plot_command.hpp"
 #include "modeflow/cli/run_command.hpp"
 #include "modeflow/cli/validate_command.hpp"
@@ -10,6 +11,7 @@ std::vector<std::unique_ptr<Command>> commands() {
   std::vector<std::unique_ptr<Command>> all;
   all.push_back(validate_command());
   all.push_back(run_command());
+  all.push_back(example_command());
   all.push_back(plot_command());
   all.push_back(bench_command());
   return all;

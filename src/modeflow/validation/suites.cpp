@@ -4,19 +4,32 @@
 #include <chrono>
 
 #include "modeflow/base/error.hpp"
+#include "modeflow/validation/autoassociator.hpp"
+#include "modeflow/validation/integration.hpp"
+#include "modeflow/validation/pretraining.hpp"
+#include "modeflow/validation/replay.hpp"
 #include "modeflow/validation/schema/suite.hpp"
 
 namespace modeflow {
 
 const std::vector<Suite>& suites() {
   static const std::vector<Suite> all = {
+      {"pretraining", "the modes of a hierarchy, and when each is learned (2020, figs. 4 and 6)",
+       suite::pretraining},
+      {"integration", "a new item: what is fast, what is slow, what suffers (2020, figs. 7 to 10)",
+       suite::integration},
+      {"replay", "how little replay is enough (2020, fig. 11)", suite::replay},
+      {"autoassociator", "a new item, pattern completion and naming without labels (2020, §3a and §3b)",
+       suite::autoassociator},
       {"schema", "McClelland (2013): schema-consistent learning in nonlinear networks", schema_suite},
   };
   return all;
 }
 
 Results SuiteContext::run(const Experiment& experiment, std::function<void(const Snapshot&)> observe) const {
-  Results results = run_experiment(experiment, control.quiet(), {std::move(observe), hooks.wrap});
+  Experiment shifted = experiment;
+  shifted.run.seed += seed_offset;
+  Results results = run_experiment(shifted, control.quiet(), {std::move(observe), hooks.wrap});
   control.throw_if_stopped();
   return results;
 }

@@ -12,6 +12,7 @@ namespace modeflow {
 struct SuiteContext {
   Control control;
   RunHooks hooks;
+  std::uint64_t seed_offset = 0;  // added to every experiment's seed, to see that no check passes by luck
 
   // Throws Interrupted rather than return a part of the seeds.
   [[nodiscard]] Results run(const Experiment& experiment,
