@@ -128,7 +128,7 @@ class CurvesReader {
       whole = matrices[k].allFinite();
     }
     if (!whole) {
-      refuse("{}: rows of {} in phase '{}' are missing or repeated: run the experiment again",
+      refuse("{}: rows of {} in phase '{}' are missing, misnamed or repeated: run the experiment again",
              rows_.place(places.back().row), engine_[places[0].row], phase.name);
     }
   }

@@ -163,6 +163,11 @@ TEST(Layout, PanelsShareALegendOnlyWhereTheyAgree) {
   };
   EXPECT_EQ(legends(simple_panel()), 1U);
   EXPECT_EQ(legends(simple_panel("one", 1)), 2U);
+  EXPECT_TRUE(figure::shared_legend({simple_panel(), simple_panel("two", 1)}, 50).entries.empty());
+  EXPECT_EQ(figure::shared_legend(
+                {simple_panel(), simple_panel("two", 1), simple_panel(), simple_panel("two", 1)}, 50)
+                .entries.size(),
+            2U);
 }
 
 TEST(Layout, ALogAxisSpansOnlyWhatItCanShow) {

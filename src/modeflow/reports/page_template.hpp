@@ -60,6 +60,7 @@ figcaption { margin-top: .4rem; font-size: .88rem; color: #333b42; }
 dl { display: grid; grid-template-columns: 5.6rem minmax(0, 1fr); gap: .1rem .5rem; margin: 0; max-width: 52rem; font-size: .86rem; }
 dt, dd span, footer { color: var(--faint); }
 dd { margin: 0; }
+dd span:not(:empty)::before { content: "· "; }
 footer { margin-top: 3rem; font-size: .85rem; }
 @media (min-width: 62rem) {
   .exhibit.paired { display: grid; grid-template-columns: minmax(0, 2fr) minmax(0, 3fr); gap: 2rem; align-items: start; }

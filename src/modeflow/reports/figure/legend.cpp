@@ -1,6 +1,7 @@
 #include "modeflow/reports/figure/legend.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "modeflow/reports/figure/lettering.hpp"
 
@@ -69,30 +70,29 @@ Legend panel_legend(const Panel& panel, double width) {
 
 Legend shared_legend(const std::vector<Panel>& panels, double width) {
   Entries all;
-  int labelled = 0;
+  std::vector<Entries> legends;
+  std::map<std::string, int> uses;
   for (const Panel& panel : panels) {
     const Entries own = entries_of(panel);
-    if (own.empty()) continue;
+    if (!own.empty()) legends.push_back(own);
     const Entries earlier = all;
-    bool overlaps = earlier.empty();
     for (const LegendEntry& entry : own) {
       const auto looks_alike = [&](const LegendEntry& other) {
         return other.colour == entry.colour && other.stroke == entry.stroke;
       };
       const auto namesake = std::ranges::find(earlier, entry.label, &LegendEntry::label);
-      if (namesake != earlier.end()) {
-        if (!looks_alike(*namesake)) return {};
-        overlaps = true;
-      } else {
-        if (std::ranges::any_of(earlier, looks_alike)) return {};
-        all.push_back(entry);
-      }
+      if (namesake != earlier.end() ? !looks_alike(*namesake) : std::ranges::any_of(earlier, looks_alike))
+        return {};
+      if (uses[entry.label]++ == 0) all.push_back(entry);
     }
-    if (!overlaps) return {};
-    ++labelled;
   }
+  // A panel that has no entry in common with another is about something else.
+  const auto stands_alone = [&](const Entries& own) {
+    return std::ranges::all_of(own, [&](const LegendEntry& entry) { return uses[entry.label] == 1; });
+  };
+  if (legends.size() > 1 && std::ranges::any_of(legends, stands_alone)) return {};
   const auto explained = [&](const Panel& panel) { return uses_colours_of(panel, all); };
-  if (panels.size() < 2 || (labelled < 2 && !std::ranges::all_of(panels, explained))) return {};
+  if (panels.size() < 2 || (legends.size() < 2 && !std::ranges::all_of(panels, explained))) return {};
   // Entries that explain a stroke stay together, after those that explain a colour.
   std::ranges::stable_partition(all, [](const LegendEntry& entry) { return entry.colour != grey; });
   return arranged(all, width);

@@ -181,8 +181,8 @@ std::string DataBlocks::add(const std::string& rows) {
 }
 
 Names line_clauses(const std::vector<Line>& lines, const Axes& axes, double bar_slot, DataBlocks& data) {
-  enum Layer { areas, solid_lines, broken_lines, symbols };
-  std::array<Names, 4> layers;
+  enum Layer { areas, solid_lines, broken_lines, markers, symbols };
+  std::array<Names, symbols + 1> layers;
   const auto add = [&](Layer layer, const std::string& rows, const Names& styles) {
     if (rows.empty()) return;
     const std::string block = data.add(rows);
@@ -214,7 +214,8 @@ Names line_clauses(const std::vector<Line>& lines, const Axes& axes, double bar_
     }
     Names styles = symbol_options(line.colour, line.stroke);
     for (std::string& style : styles) style.insert(0, "with points ");
-    if (!styles.empty()) add(symbols, symbol_rows(line, axes), styles);
+    if (!styles.empty())
+      add(line.stroke == Stroke::marker ? markers : symbols, symbol_rows(line, axes), styles);
   }
   Names clauses;
   for (const Names& layer : layers) clauses.insert(clauses.end(), layer.begin(), layer.end());

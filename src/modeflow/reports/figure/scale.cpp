@@ -226,7 +226,8 @@ Scale residual_scale(const Panel& panel) {
   Scale scale{.min = extent.low < 0 ? -limit : -0.1 * limit, .max = limit};
   // One digit of the largest residual, so that the labels stand as far apart as they can.
   const double unit = std::pow(10.0, std::floor(std::log10(reach)));
-  scale.ticks = ticks_every(std::max(step, std::floor(reach / unit) * unit), scale.min, scale.max);
+  const double tick = std::max(step, std::floor(reach / unit) * unit);
+  scale.ticks = ticks_every(tick, std::max(scale.min, -tick), tick);
   return scale;
 }
 
