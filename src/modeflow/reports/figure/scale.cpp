@@ -39,7 +39,7 @@ struct Extent {
   }
 };
 
-std::string with_minus_sign(std::string number) {
+std::string with_minus_sign(const std::string& number) {
   return number.starts_with('-') ? "−" + number.substr(1) : number;
 }
 

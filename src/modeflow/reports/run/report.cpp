@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
 #include "modeflow/reports/run/curve_figures.hpp"
 #include "modeflow/reports/run/map_figures.hpp"
@@ -54,7 +55,12 @@ std::string standings_sentence(const Results& results) {
   return fmt::format("The closed form {}.", fmt::join(parts, "; it "));
 }
 
-// Each engine is compared with the most direct answer, which is the ODE's if there is one.
+// What the other engines are compared with in a summary: the most direct answer.
+Engine base_engine(const RunSettings& run) {
+  if (run.uses(Engine::ode)) return Engine::ode;
+  return run.uses(Engine::descent) ? Engine::descent : Engine::theory;
+}
+
 std::string verdict(const Results& results) {
   const RunSettings& run = results.experiment.run;
   Names sentences;
@@ -62,9 +68,7 @@ std::string verdict(const Results& results) {
     sentences.push_back(
         fmt::format("PARTIAL: interrupted after {} of {} seeds.", results.seeds_done, run.seeds));
   }
-  const Engine base = run.uses(Engine::ode)       ? Engine::ode
-                      : run.uses(Engine::descent) ? Engine::descent
-                                                  : Engine::theory;
+  const Engine base = base_engine(run);
   const std::map<EnginePair, Gap> widest = widest_gaps(results.phases);
   Names clauses;
   for (const Engine engine : {Engine::descent, Engine::theory, Engine::decoupled}) {
@@ -270,7 +274,10 @@ Page run_page(const Results& results) {
 }
 
 std::string run_text(const Results& results) {
-  const std::map<EnginePair, Gap> pairs = widest_gaps(results.phases);
+  std::map<EnginePair, Gap> pairs = widest_gaps(results.phases);
+  const Engine base = base_engine(results.experiment.run);
+  std::erase_if(pairs,
+                [&](const auto& entry) { return entry.first.first != base && entry.first.second != base; });
   TextTable table{.header = {"phase", "time", "total error", "theory"}};
   for (const auto& entry : pairs) {
     table.header.push_back(fmt::format("{}/{} gap", name_of(entry.first.first), name_of(entry.first.second)));
@@ -284,8 +291,10 @@ std::string run_text(const Results& results) {
     table.rows.push_back(row);
   }
   std::string text = terminal_text(table);
+  std::set<std::string> reasons;
   for (const PhaseResult& phase : results.phases) {
     if (!results.experiment.run.uses(Engine::theory) || phase.theory.basis != Basis::none) continue;
+    if (!reasons.insert(phase.theory.reason).second) continue;
     text +=
         clean_text(fmt::format("theory gives no curve in '{}': {}", phase.name, phase.theory.reason)) + "\n";
   }

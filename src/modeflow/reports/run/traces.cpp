@@ -57,9 +57,11 @@ std::vector<Index> spanning(const PhaseResult& phase, const std::vector<Index>& 
 void add_each(const PhaseResult& phase, const std::vector<Index>& rows, Traces& traces) {
   for (const Index row : rows) {
     const Series& series = phase.series[row];
-    const std::string label = series.quantity == Quantity::weight_change ? "layer " + series.name
-                              : series.name2.empty()                     ? series.name
-                                                                         : series.name + ", " + series.name2;
+    std::string label = series.name;
+    if (!label.empty() && label.find_first_not_of("0123456789") == std::string::npos) {
+      label.insert(0, series.quantity == Quantity::weight_change ? "layer " : "item ");
+    }
+    if (!series.name2.empty()) label.append(", ").append(series.name2);
     traces.shown.push_back({label, {row}});
   }
 }
