@@ -71,6 +71,7 @@ TEST(CurvesFile, NumbersAndNamesReadBackExactly) {
   const ScratchFolder scratch;
   const Results results = arbitrary_results(20);
   std::vector<PhaseResult> read;
+  read.reserve(results.phases.size());
   for (const PhaseResult& phase : results.phases) read.push_back({phase.name});
   for (const CurvesFile kind : {CurvesFile::bands, CurvesFile::curves}) {
     written(results, kind, scratch.path() / "c");

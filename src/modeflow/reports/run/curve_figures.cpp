@@ -119,6 +119,7 @@ class CurveFigure {
   Figure build(const std::vector<View>& views) {
     Figure figure{.id = name_of(quantity_), .title = wording(quantity_).title};
     std::vector<std::vector<Trace>> traces;
+    traces.reserve(views.size());
     for (const View& view : views) traces.push_back(traces_of(view));
     if (labels_.empty()) return figure;
     for (std::size_t k = 0; k < views.size(); ++k) {

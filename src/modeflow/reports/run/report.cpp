@@ -128,7 +128,7 @@ std::string training_text(const Phase& phase) {
 std::string duration_text(const EngineResult* engine) {
   if (engine == nullptr) return "";
   const auto& ends = engine->end_times;
-  const std::string middle = number_text(ends[ends.size() / 2]);
+  std::string middle = number_text(ends[ends.size() / 2]);
   if (ends.front() == ends.back()) return middle;
   return fmt::format("{} (90%: {} to {})", middle, number_text(ends.front()), number_text(ends.back()));
 }
