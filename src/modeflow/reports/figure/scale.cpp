@@ -81,7 +81,7 @@ std::vector<Tick> linear_ticks(double min, double max, double most) {
 std::vector<Tick> log_ticks(double min, double max, double most) {
   const double decades = std::log10(max) - std::log10(min);
   if (decades < 0.7) return linear_ticks(min, max, most);
-  const bool with_2_and_5 = decades < 1.4 || 3 * decades <= most;
+  const bool with_2_and_5 = decades < 1.4 || decades / std::log10(2) <= most;
   const int every = static_cast<int>(std::ceil(decades / std::max(most, 2.0)));
   const bool plain = min >= 5e-4 && max < 1e5;
   std::vector<Tick> ticks;
