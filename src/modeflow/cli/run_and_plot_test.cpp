@@ -80,6 +80,27 @@ others = 0
   fs::path plots = scratch.path() / "plots";
 };
 
+TEST_F(RunAndPlot, FactsAreDrawnByItemAndRelation) {
+  const fs::path file = scratch.write("facts.toml", R"([data]
+facts = [["cat", "can", "purr"], ["dog", "can", "bark"], ["dog", "has", "fur"]]
+[[phase]]
+epochs = 10
+)");
+  const auto labels = [&](const Names& items) {
+    const Results results = run_experiment(read_experiment(file).experiment);
+    Names shown;
+    for (const Trace& trace :
+         choose_traces(results.experiment, results.phases[0], Quantity::error, {.items = items}).shown)
+      shown.push_back(fmt::format("{} {}", trace.label, trace.rows.size()));
+    return shown;
+  };
+  EXPECT_EQ(labels({}), Names({"cat 1", "dog 2"}));
+  EXPECT_EQ(labels({"CAN", "dog has"}), Names({"can 2", "dog has 1"}));
+  ASSERT_EQ(run(file).status, 0);
+  const CommandOutcome outcome = plot({"--item", "dog", "--item", "can"});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+}
+
 TEST_F(RunAndPlot, TheSummaryHasStandingsGapsFinalValuesAndSettings) {
   const CommandOutcome outcome = run(experiment(), {"--no-report", "--json"});
   ASSERT_EQ(outcome.status, 0) << outcome.err;

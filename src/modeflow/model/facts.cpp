@@ -1,5 +1,7 @@
 #include "modeflow/model/facts.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -56,11 +58,15 @@ NameIndex relations_of(const Facts& facts) {
   return relations;
 }
 
-Names sorted_attributes(const std::map<std::string, int>& first_relations) {
-  Names names;
-  for (const auto& entry : first_relations) names.push_back(entry.first);
-  std::ranges::stable_sort(names, {}, [&](const std::string& name) { return first_relations.at(name); });
-  return names;
+// Table by table, so that what a later phase adds never moves an earlier attribute to another output unit.
+Names ordered_attributes(const Tables& tables, const NameIndex& relations) {
+  NameIndex attributes;
+  for (const Facts* facts : tables) {
+    std::set<std::pair<int, std::string>> by_relation;
+    for (const Fact& fact : *facts) by_relation.emplace(relations.at(fact.relation), fact.attribute);
+    for (const auto& entry : by_relation) attributes.add(entry.second);
+  }
+  return attributes.names();
 }
 
 // Writes the facts into the rows that are not `settled`, clearing each first, and then settles those rows.
@@ -89,8 +95,14 @@ void require_known_relations(const Facts& known, const Facts& added) {
   const NameIndex relations = relations_of(known);
   for (const Fact& fact : added) {
     if (relations.has(fact.relation)) continue;
-    refuse("{}a later phase can use only the relations of the first table of facts: {}", prefix(fact),
-           unknown_name_message("relation", fact.relation, relations.names()));
+    constexpr std::size_t most_listed = 20;
+    const Names& names = relations.names();
+    refuse(
+        "{}unknown relation '{}': a later phase can use only those of the first table of facts, which are "
+        "{}{}",
+        prefix(fact), fact.relation,
+        fmt::join(std::span(names).first(std::min(names.size(), most_listed)), ", "),
+        names.size() > most_listed ? ", ..." : "");
   }
 }
 
@@ -104,15 +116,11 @@ void set_patterns(Experiment& experiment, const Curriculum& curriculum) {
   const NameIndex relations = relations_of(curriculum.known);
   NameIndex items;
   std::map<std::pair<int, int>, const Fact*> patterns;
-  std::map<std::string, int> first_relations;
   for (const Facts* facts : tables) {
-    for (const Fact& fact : *facts) {
-      const int relation = relations.at(fact.relation);
-      patterns.try_emplace({items.add(fact.item), relation}, &fact);
-      int& first = first_relations.try_emplace(fact.attribute, relation).first->second;
-      first = std::min(first, relation);
-    }
+    for (const Fact& fact : *facts)
+      patterns.try_emplace({items.add(fact.item), relations.at(fact.relation)}, &fact);
   }
+  const Names attributes = ordered_attributes(tables, relations);
 
   Inputs inputs{.kind = InputKind::facts,
                 .size = std::ssize(items.names()),
@@ -129,10 +137,9 @@ void set_patterns(Experiment& experiment, const Curriculum& curriculum) {
     inputs.contexts.push_back(units.second);
   }
   constexpr double copies = 4;  // the targets, a mask, the engine's own and the outputs
-  require_memory(copies * sizeof(double) * double(patterns.size()) * double(first_relations.size()),
+  require_memory(copies * sizeof(double) * double(patterns.size()) * double(attributes.size()),
                  "this table of facts", "use fewer items or attributes");
-  Dataset data{rows.names(), sorted_attributes(first_relations),
-               Matrix(patterns.size(), first_relations.size())};
+  Dataset data{rows.names(), attributes, Matrix(patterns.size(), attributes.size())};
   // Until a pattern is introduced, its error is measured against the first table that names it.
   std::vector<bool> settled(patterns.size(), false);
   for (const Facts* facts : tables) fill_rows(data, {facts}, settled);

@@ -33,7 +33,7 @@ struct Curriculum {
 void require_known_relations(const Facts& known, const Facts& added);
 
 // Sets the data and the inputs. Items and relations keep the order in which they first appear; attributes go
-// by relation and then by name.
+// by table, relation and name.
 void set_patterns(Experiment& experiment, const Curriculum& curriculum);
 
 // Whether each pattern has been introduced by that phase. Needs set_patterns, and the phases up to this one.

@@ -74,12 +74,18 @@ TEST(Facts, AddedFactsReachOnlyThePhasesThatFollow) {
   EXPECT_EQ(experiment.targets(3)->values, Matrix({{0, 1, 0}, {1, 0, 0}, {0, 0, 1}, {0, 1, 0}}));
 }
 
+TEST(Facts, LaterFactsMoveNoEarlierUnit) {
+  const Experiment experiment = taught({pets, {{{"ant", "can", "fur"}, {"ant", "can", "bite"}}}}, {});
+  EXPECT_THAT(experiment.data->features, ElementsAre("bark", "purr", "fur", "bite"));
+  EXPECT_THAT(experiment.inputs.unit_names, ElementsAre("cat", "dog", "ant"));
+}
+
 TEST(Facts, RefusalsNameTheCause) {
   EXPECT_THAT(refusal([] { taught({}, {}); }), HasSubstr("no facts"));
   EXPECT_THAT(refusal([] {
                 taught({pets, {{{"fox", "cann", "bark", 1, "more.csv, line 2"}}}}, {});
               }),
-              AllOf(HasSubstr("more.csv, line 2"), HasSubstr("'cann'"), HasSubstr("'can'")));
+              AllOf(HasSubstr("more.csv, line 2"), HasSubstr("'cann'"), HasSubstr("can, has")));
   EXPECT_THAT(refusal([] { taught({{{"a b", "c", "x"}, {"a", "b c", "x"}}}, {}); }), HasSubstr("'a b c'"));
 }
 

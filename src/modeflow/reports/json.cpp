@@ -110,6 +110,12 @@ Json settings_json(const Experiment& experiment) {
   json["data"]["items"] = data.items;
   json["data"]["features"] = data.features;
   json["data"]["inputs"] = name_of(experiment.inputs.kind);
+  if (const Inputs& inputs = experiment.inputs; !inputs.unit_names.empty()) {
+    json["data"]["facts"] = {{"items", inputs.unit_names},
+                             {"relations", inputs.context_names},
+                             {"item_of_pattern", inputs.units},
+                             {"relation_of_pattern", inputs.contexts}};
+  }
   json["groups"] = Json::object();
   for (const Group& group : experiment.groups) {
     Json& members = json["groups"][group.name] = Json::array();

@@ -21,7 +21,7 @@ const std::vector<Suite>& suites() {
       {"replay", "how little replay is enough (2020, fig. 11)", suite::replay},
       {"autoassociator", "a new item, pattern completion and naming without labels (2020, §3a and §3b)",
        suite::autoassociator},
-      {"schema", "McClelland (2013): schema-consistent learning in nonlinear networks", schema_suite},
+      {"schema", "schema-consistent learning in nonlinear networks (2013, all simulations)", schema_suite},
   };
   return all;
 }

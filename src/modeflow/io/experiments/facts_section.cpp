@@ -74,6 +74,9 @@ std::size_t count_true(const Facts& facts) {
 bool read_fact_data(const Setting& root, Reading& reading) {
   const Setting* data = root.find("data");
   const Setting* known = data != nullptr && !reading.store.given_data() ? data->find("facts") : nullptr;
+  const Setting* file = data != nullptr ? data->find("file") : nullptr;
+  if (file != nullptr && file->is<std::string>() && file->text() == "builtin:rumelhart")
+    file->fail("builtin:rumelhart is a table of facts: write facts in place of file");
   Curriculum curriculum;
   if (known != nullptr)
     curriculum.known = read_table_of_facts(with_flags_beside(*data, *known), "data.facts", reading);

@@ -97,20 +97,31 @@ std::string network_text(const Network& network) {
                      network.a0);
 }
 
+std::string data_text(const Experiment& experiment) {
+  const Inputs& inputs = experiment.inputs;
+  const Dataset& data = *experiment.data;
+  const bool facts = !inputs.unit_names.empty();
+  const auto source = experiment.sources.find(facts ? "data.facts" : "data.file");
+  const std::string from = source == experiment.sources.end() ? "" : source->second + ": ";
+  if (facts) {
+    return fmt::format("{}{} of {} and {} × {}", from, counted(data.items.size(), "pattern"),
+                       counted(inputs.unit_names.size(), "item"),
+                       counted(inputs.context_names.size(), "relation"),
+                       counted(data.features.size(), "attribute"));
+  }
+  return fmt::format("{}{} × {}; inputs: {}", from, counted(data.items.size(), "item"),
+                     counted(data.features.size(), "feature"), name_of(inputs.kind));
+}
+
 TextTable setup_table(const Experiment& experiment) {
   const RunSettings& run = experiment.run;
-  const auto source = experiment.sources.find("data.file");
   TextTable table{.caption = "Settings (summary.json has them all)"};
-  table.rows = {
-      {"data",
-       fmt::format("{}{} × {}; inputs: {}", source == experiment.sources.end() ? "" : source->second + ": ",
-                   counted(experiment.data->items.size(), "item"),
-                   counted(experiment.data->features.size(), "feature"), name_of(experiment.inputs.kind))},
-      {"network", network_text(experiment.network)},
-      {"learning", fmt::format("{} loss; {} updates; learning rate {}", name_of(run.loss),
-                               name_of(run.update), *run.learning_rate)},
-      {"seeds", run.seeds == 1 ? std::to_string(run.seed)
-                               : fmt::format("{} to {}", run.seed, run.seed + run.seeds - 1)}};
+  table.rows = {{"data", data_text(experiment)},
+                {"network", network_text(experiment.network)},
+                {"learning", fmt::format("{} loss; {} updates; learning rate {}", name_of(run.loss),
+                                         name_of(run.update), *run.learning_rate)},
+                {"seeds", run.seeds == 1 ? std::to_string(run.seed)
+                                         : fmt::format("{} to {}", run.seed, run.seed + run.seeds - 1)}};
   return table;
 }
 

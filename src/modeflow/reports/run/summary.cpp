@@ -63,12 +63,27 @@ Json engine_json(const PhaseResult& phase, const EngineResult& engine) {
   return json;
 }
 
+Inputs fact_inputs(const Json& facts, std::size_t patterns) {
+  Inputs inputs{.kind = InputKind::facts,
+                .units = facts.at("item_of_pattern"),
+                .contexts = facts.at("relation_of_pattern"),
+                .unit_names = facts.at("items"),
+                .context_names = facts.at("relations")};
+  const auto named = [&](int unit) { return unit >= 0 && unit < std::ssize(inputs.unit_names); };
+  if (inputs.units.size() != patterns || inputs.contexts.size() != patterns ||
+      !std::ranges::all_of(inputs.units, named))
+    refuse("the facts in summary.json do not fit its patterns: run the experiment again");
+  return inputs;
+}
+
 Results outline(const Json& summary) {
   const Json& settings = summary.at("settings");
   Results results{.seeds_done = summary.at("seeds_done")};
   Experiment& experiment = results.experiment;
   experiment.name = settings.at("name");
   experiment.data = share({settings.at("data").at("items"), settings.at("data").at("features")});
+  if (settings.at("data").contains("facts"))
+    experiment.inputs = fact_inputs(settings.at("data").at("facts"), experiment.data->items.size());
   for (const auto& entry : settings.at("groups").items()) {
     Group& group = experiment.groups.emplace_back(Group{entry.key()});
     for (const Json& item : entry.value()) {

@@ -26,7 +26,8 @@ NamedSet item_set(const Experiment& experiment, const std::string& name) {
   for (const Group& group : experiment.groups) known.push_back(group.name);
   NamedSet set;
   for (const int item : items_named(experiment, name)) set.members.push_back(known[item]);
-  set.label = known[find_name(known, name)];
+  const int position = find_name(known, name);
+  set.label = position >= 0 ? known[position] : fold_case(name);  // else an item or relation of facts
   return set;
 }
 
@@ -72,6 +73,18 @@ Traces all_or_spanning(const PhaseResult& phase, const std::vector<Index>& rows)
   return traces;
 }
 
+// With facts, those of the error rows that belong to each item. Otherwise empty.
+std::vector<Trace> by_subject(const Inputs& inputs, const PhaseResult& phase,
+                              const std::vector<Index>& rows) {
+  if (inputs.unit_names.empty() || rows.empty()) return {};
+  std::vector<Trace> traces;
+  for (const std::string& name : inputs.unit_names) traces.push_back({name, {}});
+  const Index first = phase.rows(Quantity::error).front();
+  for (const Index row : rows) traces[inputs.units.at(row - first)].rows.push_back(row);
+  std::erase_if(traces, [](const Trace& trace) { return trace.rows.empty(); });
+  return traces;
+}
+
 Traces error_traces(const Experiment& experiment, const PhaseResult& phase, const Names& named) {
   Traces traces;
   for (const std::string& name : named) {
@@ -85,6 +98,11 @@ Traces error_traces(const Experiment& experiment, const PhaseResult& phase, cons
         traces.shown.emplace_back(Trace{group.name, error_rows(experiment, phase, group.name)});
     const std::set<Index> members(trace.rows.begin(), trace.rows.end());
     std::erase_if(rest, [&](Index row) { return members.contains(row); });
+  }
+  const std::vector<Trace> subjects = by_subject(experiment.inputs, phase, rest);
+  if (!subjects.empty() && traces.shown.size() + subjects.size() <= most_traces) {
+    traces.shown.insert(traces.shown.end(), subjects.begin(), subjects.end());
+    return traces;
   }
   if (traces.shown.size() + rest.size() > most_traces) {
     traces.is_selection = true;

@@ -27,7 +27,7 @@ Panel printed_panel(const Records& records, std::string title, std::string quant
   for (const PrintedValue& printed : printed_values()) {
     const int position = find_name(keys, printed.measure);
     if (position < 0) continue;
-    marks.x.push_back(position);
+    marks.x.push_back(position + 0.18);  // beside the median, not over it
     marks.y.push_back(printed.value);
   }
   return {.title = std::move(title),

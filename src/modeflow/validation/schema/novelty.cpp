@@ -33,8 +33,8 @@ double novel_error(const NewItem& item) {
 }
 
 // Three of all the attributes for each pattern (McClelland, McNaughton and Lampinen, 2020, §1a).
-NewItem random_item(std::uint64_t draw) {
-  Random random(draw, "random targets");
+NewItem random_item(std::uint64_t seed) {
+  Random random(seed, "random targets");
   Names attributes = rumelhart_experiment().data->features;
   const auto three = [&] {
     random.shuffle(std::span(attributes));
@@ -137,7 +137,7 @@ void learn_random_targets(const SuiteContext& context, Learners learners) {
   parallel_for(draws, context.control.thread_count(), [&](std::size_t draw) {
     const Learners rest = learners.subspan(draw * seeds_per_random_item);
     follow_squared_errors(context, rest.first(std::min<std::size_t>(seeds_per_random_item, rest.size())),
-                          random_item(draw), "random.item");
+                          random_item(rest.front().seed), "random.item");
   });
 }
 

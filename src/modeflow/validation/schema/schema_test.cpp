@@ -54,6 +54,13 @@ TEST(Schema, ThreadsChangeNothing) {
   for (std::size_t k = 0; k < one.seeds.size(); ++k) EXPECT_EQ(one.seeds[k].values, three.seeds[k].values);
 }
 
+TEST(Schema, NoLessonHasInterferedBeforeItBegins) {
+  const Records records = simulate({}, 2);
+  for (const auto& [name, curve] : records.seeds.front().curves) {
+    EXPECT_TRUE(!name.ends_with("_interference") || std::abs(curve.front()) < 1e-12) << name;
+  }
+}
+
 TEST(Schema, ErrorSignalsSumToTheEnginesGradient) {
   const SuiteContext context;
   const Lesson lesson(context, {paper_item("nm1")}, {}, {.name = "one"});
