@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 #include <tuple>
 
 #include "modeflow/base/error.hpp"
+#include "modeflow/io/tables/long_table.hpp"
 #include "modeflow/io/text_rows.hpp"
 #include "modeflow/model/rumelhart.hpp"
 
@@ -130,6 +132,11 @@ FactTable read_facts(const std::string& source, const ReadOptions& options,
   }
   if (facts.empty()) refuse("{}: the table has a header, but no rows", rows.place(0));
   FactTable table = tidy_facts(std::move(facts));
+  for (const auto part : {&Fact::item, &Fact::relation, &Fact::attribute}) {
+    std::set<std::string> names;
+    for (const Fact& fact : table.facts) names.insert(fact.*part);
+    tables::note_near_twins({names.begin(), names.end()}, notices);
+  }
   table.notices = std::move(notices);
   return table;
 }

@@ -59,6 +59,11 @@ TEST_F(FactFiles, AFactMarkedFalseIsNeverReadAsTrue) {
               AllOf(HasSubstr("line 3"), HasSubstr("line 2")));
 }
 
+TEST_F(FactFiles, ALikelySlipInANameGetsANotice) {
+  EXPECT_THAT(read_facts(folder.write("slip.csv", pets + "dog.,has,tail\n")).notices,
+              ElementsAre(HasSubstr("'dog.'")));
+}
+
 TEST_F(FactFiles, FaultsNameTheirPlace) {
   EXPECT_THAT(refused(""), HasSubstr("facts.csv"));
   EXPECT_THAT(refused(header), AllOf(HasSubstr("facts.csv"), HasSubstr("no rows")));

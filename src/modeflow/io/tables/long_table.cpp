@@ -28,21 +28,6 @@ std::vector<int> index_column(const TextRows& rows, const std::string& column, N
   return indices;
 }
 
-// Letters may be stimuli, so names that differ in case are not merged; but more often it is a slip.
-void note_near_twins(const Names& names, std::vector<std::string>& notices) {
-  std::unordered_map<std::string, const std::string*> seen;
-  for (const std::string& name : names) {
-    const auto [entry, added] =
-        seen.emplace(fold_case(name.substr(0, name.find_last_not_of('.') + 1)), &name);
-    if (added) continue;
-    notices.push_back(
-        fmt::format("{} and {} differ only in letter case or a final stop, and are kept apart: spell them "
-                    "alike if they are one",
-                    shown(*entry->second), shown(name)));
-    return;
-  }
-}
-
 // Rows that are missing their value count only if the pair has no other.
 double combine(std::vector<double>& values, Duplicates rule) {
   const double first = values.front();
@@ -64,6 +49,21 @@ double combine(std::vector<double>& values, Duplicates rule) {
 }
 
 }  // namespace
+
+// Letters may be stimuli, so names that differ in case are not merged; but more often it is a slip.
+void note_near_twins(const Names& names, std::vector<std::string>& notices) {
+  std::unordered_map<std::string, const std::string*> seen;
+  for (const std::string& name : names) {
+    const auto [entry, added] =
+        seen.emplace(fold_case(name.substr(0, name.find_last_not_of('.') + 1)), &name);
+    if (added) continue;
+    notices.push_back(
+        fmt::format("{} and {} differ only in letter case or a final stop, and are kept apart: spell them "
+                    "alike if they are one",
+                    shown(*entry->second), shown(name)));
+    return;
+  }
+}
 
 RawTable read_long_table(const std::string& file, const TextRows& rows, const Choices& choices) {
   const Names& columns = choices.long_columns;
