@@ -10,6 +10,7 @@
 #include "modeflow/io/whole_file.hpp"
 #include "modeflow/reports/json.hpp"
 #include "modeflow/reports/page.hpp"
+#include "modeflow/reports/shell_word.hpp"
 #include "modeflow/reports/text.hpp"
 
 namespace modeflow::cli {
@@ -54,15 +55,6 @@ Names files_needed(const std::string& example) {
     if (text.find('"' + file.first + '"') != std::string_view::npos) needed.push_back(file.first);
   }
   return needed;
-}
-
-std::string shell_word(const std::string& path) {
-  constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-";
-  const std::string word = path.starts_with('-') ? "./" + path : path;
-  if (word.find_first_not_of(plain) == std::string::npos) return word;
-  std::string quoted = "'";
-  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return quoted + "'";
 }
 
 void list_examples(const Invocation& invocation) {

@@ -2,9 +2,16 @@
 
 #include <vector>
 
+#include "modeflow/base/error.hpp"
 #include "modeflow/model/task.hpp"
 
 namespace modeflow {
+
+// A phase that ends at a target, or at convergence, and does not get there.
+class EndNotReached : public Error {
+ public:
+  using Error::Error;
+};
 
 // Tells when a phase has nothing left to learn. A flat loss is not enough, since it is just as flat between
 // modes.

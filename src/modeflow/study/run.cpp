@@ -19,6 +19,18 @@ namespace {
 // Outcomes by phase, then by member.
 using PhaseOutcomes = std::vector<std::vector<Outcome>>;
 
+bool has_large_table(const Experiment& experiment) {
+  constexpr Index cells_worth_threads = 250'000;
+  return experiment.data && experiment.data->values.size() > cells_worth_threads;
+}
+
+Member draw_member(const Experiment& experiment, const Starts& starts, int index, std::uint64_t seed) {
+  Member member{.index = index, .seed = seed, .weights = starts.draw(seed)};
+  member.small_scale =
+      small_weight_scale(member.weights, static_cast<int>(experiment.network.hidden->size()) + 1);
+  return member;
+}
+
 // A job takes one block of seeds through all phases with one engine. Blocks are tallied in order, so that the
 // results do not depend on the threads.
 class Ensemble {
@@ -29,7 +41,7 @@ class Ensemble {
         control_(control),
         starts_(experiment.network, make_task(experiment, 0)) {
     // Always seed 1, so that a seed is sampled at the same times in every ensemble.
-    const Member typical = new_member(0, 1);
+    const Member typical = draw_member(experiment_, starts_, 0, 1);
     for (std::size_t phase = 0; phase < experiment.phases.size(); ++phase) {
       const Stage& stage = stages_.emplace_back(experiment, phase, typical, control, hooks);
       if (run_.uses(Engine::descent)) block_size_ = std::max(block_size_, stage.width(Engine::descent));
@@ -59,13 +71,6 @@ class Ensemble {
   }
 
  private:
-  [[nodiscard]] Member new_member(int index, std::uint64_t seed) const {
-    Member member{.index = index, .seed = seed, .weights = starts_.draw(seed)};
-    member.small_scale =
-        small_weight_scale(member.weights, static_cast<int>(experiment_.network.hidden->size()) + 1);
-    return member;
-  }
-
   [[nodiscard]] bool is_parent_after(int parent, std::size_t phase) const {
     for (std::size_t later = phase + 1; later < stages_.size(); ++later) {
       if (experiment_.parent(later) == parent) return true;
@@ -139,7 +144,7 @@ class Ensemble {
     const Engine engine = run_.engines[engine_index];
     std::vector<Member> start;
     for (int index = block * block_size_; index < std::min(run_.seeds, (block + 1) * block_size_); ++index) {
-      start.push_back(new_member(index, run_.seed + index));
+      start.push_back(draw_member(experiment_, starts_, index, run_.seed + index));
     }
     PhaseOutcomes outcomes(stages_.size());
     through_phases(std::move(start), [&](std::size_t phase, std::vector<Member>& members) {
@@ -226,9 +231,7 @@ Results run_experiment(const Experiment& experiment, const Control& control, con
   const int threads = control.thread_count();
   Results results;
   {
-    constexpr Index cells_worth_threads = 250'000;
-    const BlasThreads blas(experiment.data && experiment.data->values.size() > cells_worth_threads ? threads
-                                                                                                   : 1);
+    const BlasThreads blas(has_large_table(experiment) ? threads : 1);
     results.experiment = resolve(experiment, results.notices);
   }
   // The threads go to BLAS for a few large networks, and otherwise to seeds and engines.
@@ -239,6 +242,19 @@ Results run_experiment(const Experiment& experiment, const Control& control, con
       static_cast<double>(run.seeds) * static_cast<double>(run.engines.size()) >= threads;
   Ensemble(results.experiment, control, hooks).run(large && !enough_jobs ? 1 : threads, results);
   return results;
+}
+
+void check_runnable(const Experiment& experiment) {
+  const Experiment resolved = resolve(experiment);
+  const Member typical = draw_member(resolved, Starts(resolved.network, make_task(resolved, 0)), 0, 1);
+  const RunHooks none;
+  for (std::size_t phase = 0; phase < resolved.phases.size(); ++phase) {
+    const Stage stage(resolved, phase, typical, {}, none);
+  }
+}
+
+bool uses_blas_threads(const Experiment& resolved) {
+  return has_large_table(resolved) || gains_from_blas_threads(make_task(resolved, 0));
 }
 
 }  // namespace modeflow

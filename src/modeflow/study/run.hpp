@@ -34,4 +34,11 @@ struct RunHooks {
 // or throws Interrupted if none had.
 Results run_experiment(const Experiment& experiment, const Control& control = {}, const RunHooks& hooks = {});
 
+// Refuses what run_experiment would refuse before it trains any network.
+void check_runnable(const Experiment& experiment);
+
+// Whether run_experiment lets BLAS use its threads. That count belongs to the whole process, so such runs
+// cannot go side by side but in parallel_for.
+bool uses_blas_threads(const Experiment& resolved);
+
 }  // namespace modeflow

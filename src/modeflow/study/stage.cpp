@@ -163,18 +163,18 @@ void Stage::check_end(const End& end, Engine engine) const {
   // The decoupled formula ignores what came before, so another engine decides whether an end can be reached.
   if (!convergence_ || (engine == Engine::decoupled && experiment_.run.engines.size() > 1)) return;
   if (end.why == Ending::out_of_time) {
-    refuse(
+    throw EndNotReached(fmt::format(
         "phase '{}' is still learning slowly in {} at time {:.3g}, with a total error of {:.6g}: give it a "
         "time or "
         "epochs",
-        phase_.name, name_of(engine), end.time, end.total_error);
+        phase_.name, name_of(engine), end.time, end.total_error));
   }
   if (phase_.until_total_error && end.why != Ending::reached_target) {
-    refuse(
+    throw EndNotReached(fmt::format(
         "phase '{}' never reaches total_error = {}: in {} it has settled at {:.6g} by time {:.3g}. Raise the "
         "target, "
         "train more items, or add a time at which to stop anyway",
-        phase_.name, *phase_.until_total_error, name_of(engine), end.total_error, end.time);
+        phase_.name, *phase_.until_total_error, name_of(engine), end.total_error, end.time));
   }
 }
 

@@ -1,5 +1,7 @@
 #include "modeflow/io/experiments/data_section.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <unordered_map>
 
@@ -117,7 +119,10 @@ std::string write_table(const Dataset& data, const std::string& name, std::strin
 
 std::string write_data(const Experiment& experiment, const std::string& stem, Files& files) {
   const Inputs& inputs = experiment.inputs;
-  if (inputs.kind == InputKind::facts) refuse("an experiment on facts cannot be written as a file");
+  if (inputs.kind == InputKind::facts) {
+    files[stem + "-units"] =
+        fmt::format("{}\n{}\n", fmt::join(inputs.units, ","), fmt::join(inputs.contexts, ","));
+  }
   std::string text = "[data]\n" + write_table(*experiment.data, stem + "-data.csv", "\n", files) + "\n";
   if (inputs.kind == InputKind::given) {
     const Dataset patterns{experiment.data->items, numbered_names(inputs.size), inputs.dense()};

@@ -198,6 +198,12 @@ class Writer {
 }  // namespace
 
 std::map<std::string, std::string> experiment_files(const Experiment& experiment, const std::string& stem) {
+  if (experiment.inputs.kind == InputKind::facts)
+    refuse("an experiment on facts cannot be written as a file");
+  return experiment_texts(experiment, stem);
+}
+
+std::map<std::string, std::string> experiment_texts(const Experiment& experiment, const std::string& stem) {
   validate(experiment);
   Experiment filled = experiment;
   fill_plain_defaults(filled);

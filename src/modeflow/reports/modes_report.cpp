@@ -1,0 +1,268 @@
+#include "modeflow/reports/modes_report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "modeflow/io/csv_text.hpp"
+#include "modeflow/model/heat_map.hpp"
+#include "modeflow/reports/text.hpp"
+
+namespace modeflow {
+namespace {
+
+constexpr std::size_t most_printed = 10;
+constexpr std::size_t most_mapped_modes = 8;
+constexpr std::size_t most_mapped_names = 36;
+
+// The items or the features.
+struct Side {
+  const Names& names;
+  const Matrix& loadings;
+  Contrast ModeGroup::*contrast;
+};
+
+Side items_of(const Modes& modes) {
+  return {modes.items, modes.item_loadings, &ModeGroup::items};
+}
+
+Side features_of(const Modes& modes) {
+  return {modes.features, modes.feature_loadings, &ModeGroup::features};
+}
+
+std::string numbers_of(const ModeGroup& group) {
+  if (group.count == 1) return std::to_string(group.first + 1);
+  return fmt::format("{}–{}", group.first + 1, group.first + group.count);
+}
+
+Json side_json(const Modes& modes, std::size_t group, const Side& side) {
+  const Contrast& contrast = modes.groups[group].*side.contrast;
+  Json json = Json::array();
+  for (const Pole* pole : {&contrast.positive, &contrast.negative}) {
+    for (const int k : pole->strongest) {
+      json.push_back({{"name", side.names[k]}, {"loading", side.loadings(k, Index(group))}});
+    }
+  }
+  return json;
+}
+
+std::string pole_text(const Pole& pole, const Names& names, std::size_t most) {
+  Names shown;
+  for (const int k : pole.strongest) {
+    if (shown.size() < most) shown.push_back(names[k]);
+  }
+  const Index more = pole.count - std::ssize(shown);
+  return fmt::format("{}{}", fmt::join(shown, ", "), more > 0 ? fmt::format(" (+{})", more) : "");
+}
+
+// "sparrow, hawk (+2) vs oak, pine (+2)"
+std::string contrast_text(const ModeGroup& group, const Side& side, std::size_t most) {
+  const Contrast& contrast = group.*side.contrast;
+  const std::string positive = pole_text(contrast.positive, side.names, most);
+  if (contrast.negative.count == 0) return positive;
+  return fmt::format("{} vs {}", positive.empty() ? "none" : positive,
+                     pole_text(contrast.negative, side.names, most));
+}
+
+TextTable mode_table(const Modes& modes, std::size_t groups, std::size_t names) {
+  TextTable table{.header = {"mode", "singular value", "share", "half learned at", "items", "features"}};
+  for (std::size_t k = 0; k < std::min(groups, modes.groups.size()); ++k) {
+    const ModeGroup& group = modes.groups[k];
+    table.rows.push_back({numbers_of(group) + (group.count > 1 ? " (tied)" : ""),
+                          number_text(group.singular_value), fmt::format("{:.1f}%", 100 * group.share),
+                          number_text(group.half_time, 3), contrast_text(group, items_of(modes), names),
+                          contrast_text(group, features_of(modes), names)});
+  }
+  return table;
+}
+
+std::string headline(const Modes& modes) {
+  if (modes.rank == 0) return "Every cell is 0, so the table has no modes.";
+  const std::string start =
+      fmt::format("The table has {}. From a0 = {}, ", counted(modes.rank, "mode"), modes.a0);
+  const std::string first = number_text(modes.groups.front().half_time, 3);
+  if (modes.groups.size() == 1) return fmt::format("{}learning is half done at time {}.", start, first);
+  return fmt::format("{}the first is half learned at time {} and the last at {}.", start, first,
+                     number_text(modes.groups.back().half_time, 3));
+}
+
+Figure learning_figure(const Modes& modes) {
+  constexpr Index most_marked = 60;
+  Line spectrum{.stroke = modes.rank > most_marked ? Stroke::solid : Stroke::solid_with_points};
+  Line when = spectrum;
+  for (const ModeGroup& group : modes.groups) {
+    for (Index k = group.first; k < group.first + group.count; ++k) {
+      spectrum.x.push_back(static_cast<double>(k + 1));
+      spectrum.y.push_back(group.singular_value);
+      when.y.push_back(group.half_time);
+    }
+  }
+  when.x = spectrum.x;
+  const auto wide = [](const Line& line) {
+    const auto [least, most] = std::ranges::minmax(line.y);
+    return least > 0 && most > 30 * least;
+  };
+  const auto against_mode = [&](const char* title, const char* label, const Line& line) {
+    Panel panel{title, {.label = "mode"}, {.label = label, .log = wide(line)}, {line}};
+    if (!panel.y.log) panel.y.min = 0;
+    return panel;
+  };
+  Panel curves{
+      "Learning curves", {.label = "time (learning rate × epochs)"}, {.label = "strength", .min = 0}};
+  for (std::size_t k = 0; k < modes.strengths.size(); ++k) {
+    curves.lines.push_back({.label = numbers_of(modes.groups[k]),
+                            .x = modes.times,
+                            .y = modes.strengths[k],
+                            .colour = static_cast<int>(k),
+                            .stroke = Stroke::dashed});
+  }
+  return {"learning",
+          "Stronger modes are learned sooner.",
+          fmt::format("Closed form for a two-layer linear network with one-hot inputs, each mode starting at "
+                      "a0 = {}. The curves are those of the strongest modes.",
+                      modes.a0),
+          {against_mode("Spectrum", "singular value", spectrum),
+           against_mode("When each is learned", "time to half strength", when), std::move(curves)},
+          3};
+}
+
+// The names that define the first modes, those of each mode together.
+std::vector<int> mapped_rows(const Modes& modes, const Side& side, std::size_t groups) {
+  std::vector<int> rows;
+  for (std::size_t quota = 1; quota <= most_mapped_names; ++quota) {
+    std::vector<int> more;
+    for (std::size_t k = 0; k < groups; ++k) {
+      const Contrast& contrast = modes.groups[k].*side.contrast;
+      for (const Pole* pole : {&contrast.positive, &contrast.negative}) {
+        for (std::size_t place = 0; place < std::min(quota, pole->strongest.size()); ++place) {
+          if (std::ranges::count(more, pole->strongest[place]) == 0) more.push_back(pole->strongest[place]);
+        }
+      }
+    }
+    if (more.size() > most_mapped_names) break;
+    rows = std::move(more);
+  }
+  return rows;
+}
+
+Panel loadings_panel(const Modes& modes, const Side& side, const char* noun) {
+  const std::size_t groups = std::min(most_mapped_modes, modes.groups.size());
+  const std::vector<int> rows = mapped_rows(modes, side, groups);
+  Names row_names;
+  Names column_names;
+  for (const int row : rows) row_names.push_back(side.names[row]);
+  for (std::size_t k = 0; k < groups; ++k) column_names.push_back(numbers_of(modes.groups[k]));
+  const std::string title = rows.size() == side.names.size()
+                                ? counted(rows.size(), noun)
+                                : fmt::format("{} of {}", rows.size(), counted(side.names.size(), noun));
+  Panel panel = heat_map_panel(title, row_names, column_names, side.loadings(rows, Eigen::seqN(0, groups)));
+  panel.x.label = "mode";
+  return panel;
+}
+
+std::string loadings_csv(const Modes& modes, const Side& side, std::size_t most) {
+  const auto count = static_cast<Index>(std::min(most, modes.groups.size()));
+  Dataset table{side.names, {}, side.loadings.leftCols(count)};
+  for (Index k = 0; k < count; ++k) {
+    const ModeGroup& group = modes.groups[k];
+    table.features.push_back(group.count == 1
+                                 ? fmt::format("mode_{}", group.first + 1)
+                                 : fmt::format("modes_{}_to_{}", group.first + 1, group.first + group.count));
+  }
+  return table_csv(table);
+}
+
+}  // namespace
+
+Json modes_json(const Modes& modes, const ModesReport& report) {
+  Json json = json_document("modes");
+  json["settings"] = {{"data", report.source}, {"read_as", report.description}, {"a0", modes.a0}};
+  json["items"] = modes.items;
+  json["features"] = modes.features;
+  json["singular_values"] = std::vector(modes.singular_values.begin(), modes.singular_values.end());
+  json["rank"] = modes.rank;
+  Json& groups = json["modes"] = Json::array();
+  for (std::size_t k = 0; k < modes.groups.size(); ++k) {
+    const ModeGroup& group = modes.groups[k];
+    groups.push_back({{"first", group.first + 1},
+                      {"count", group.count},
+                      {"singular_value", group.singular_value},
+                      {"share", group.share},
+                      {"half_time", group.half_time},
+                      {"items", side_json(modes, k, items_of(modes))},
+                      {"features", side_json(modes, k, features_of(modes))}});
+  }
+  return json;
+}
+
+std::string modes_text(const Modes& modes, const ModesReport& report) {
+  std::string text = report.description.empty() ? "" : clean_text(report.description) + "\n";
+  text += headline(modes) + "\n";
+  if (modes.rank == 0) return text;
+  TextTable table = mode_table(modes, most_printed, 2);
+  table.header.pop_back();  // features' names are long, and go on a line of their own
+  std::vector<Names> rows;
+  for (Names& row : table.rows) {
+    const std::string features = std::move(row.back());
+    row.pop_back();
+    rows.push_back(std::move(row));
+    rows.push_back({"", "", "", "", "  " + features});
+  }
+  table.header.back() = "items, and below them features";
+  table.rows = std::move(rows);
+  text += "\n" + terminal_text(table);
+  if (modes.groups.size() > most_printed) {
+    text +=
+        fmt::format("... and {}\n", counted(modes.rank - modes.groups[most_printed].first, "weaker mode"));
+  }
+  return text;
+}
+
+Page modes_page(const Modes& modes, const ModesReport& report) {
+  Page page{.title = report.name.empty() ? "Modes" : "The modes of " + report.name,
+            .verdict = headline(modes)};
+  if (modes.rank == 0) return page;
+  Section learning{"When they are learned", {}, {}, {learning_figure(modes)}};
+  if (!report.description.empty())
+    learning.paragraphs = {"The table was read as " + report.description + "."};
+  Section meaning{
+      "What they stand for",
+      {"A mode sets the items and features on one side against those on the other. Modes with the same "
+       "singular value are learned together and have no sides: any rotation of them is as good, so they are "
+       "shown as one group, by how much each item or feature takes part."},
+      {mode_table(modes, most_printed, 4)},
+      {{"loadings",
+        "Loadings of the strongest modes.",
+        "The items and features that load most on them. For tied modes: the root of the sum of the squared "
+        "loadings.",
+        {loadings_panel(modes, items_of(modes), "item"),
+         loadings_panel(modes, features_of(modes), "feature")},
+        2}}};
+  meaning.tables[0].caption = "(+n) counts further names with at least a quarter of the largest loading";
+  if (std::min(report.listed, modes.groups.size()) > most_printed) {
+    meaning.details = {mode_table(modes, report.listed, 4)};
+    meaning.details[0].caption = "More modes";
+  }
+  page.sections = {std::move(learning), std::move(meaning)};
+  return page;
+}
+
+std::vector<std::string> write_modes(const Modes& modes, const ModesReport& report, OutputFolder& folder,
+                                     const Control& control) {
+  Page page = modes_page(modes, report);
+  const auto write = [&](const std::string& name, const std::string& content) {
+    folder.write(name, content);
+    page.files.push_back(name);
+  };
+  write("modes.json", json_text(modes_json(modes, report)));
+  if (modes.rank > 0) {
+    write("item_loadings.csv", loadings_csv(modes, items_of(modes), report.listed));
+    // table_csv calls the column of names "item".
+    write("feature_loadings.csv",
+          loadings_csv(modes, features_of(modes), report.listed).replace(0, 4, "feature"));
+  }
+  return write_page(page, folder, control);
+}
+
+}  // namespace modeflow

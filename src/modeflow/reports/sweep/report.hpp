@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "modeflow/reports/page.hpp"
+#include "modeflow/study/sweep/sweep.hpp"
+
+// What `modeflow sweep` says about its results.
+namespace modeflow {
+
+// Each phase's outcomes against each swept setting.
+Page sweep_page(const SweepResults& results);
+
+// How the cells ended, and the last phase's outcomes in the first of them.
+std::string sweep_text(const SweepResults& results);
+
+// The cells' notices, each once.
+std::vector<std::string> sweep_notices(const SweepResults& results);
+
+}  // namespace modeflow

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <vector>
+
+#include "modeflow/base/control.hpp"
+#include "modeflow/model/dataset.hpp"
+
+namespace modeflow {
+
+// The items, or features, on one side of a mode.
+struct Pole {
+  std::vector<int> strongest;  // a few, by falling size and then by name
+  Index count = 0;             // all whose loading is at least a quarter of the mode's largest
+};
+
+struct Contrast {
+  Pole positive;
+  Pole negative;  // empty for tied modes
+};
+
+// One mode, or several with the same singular value. Any rotation of those is as good as another, so only
+// what no rotation changes is given.
+struct ModeGroup {
+  Index first = 0;  // in singular_values
+  Index count = 1;
+  double singular_value = 0;
+  double share = 0;      // of the table's sum of squares, for the whole group
+  double half_time = 0;  // when it is half learned
+  Contrast items;
+  Contrast features;
+};
+
+// The SVD of a table, Y = Σ s·u·vᵀ, and when a two-layer linear network with one-hot inputs learns each mode.
+//
+// A mode's sign makes its largest item loading positive. Where the two signs tie, the next largest loadings
+// decide, then those of the features, and last the items' names.
+struct Modes {
+  Names items;
+  Names features;
+  double a0 = 0;
+  Vector singular_values;  // all of them, falling
+  Index rank = 0;
+  std::vector<ModeGroup> groups;  // those within the rank
+  // A column per group: u or v. For tied modes, the root of the sum of their squares.
+  Matrix item_loadings;
+  Matrix feature_loadings;
+
+  // The strength of the first few groups as they are learned.
+  std::vector<double> times;
+  std::vector<std::vector<double>> strengths;
+};
+
+// The order of the table's rows and columns changes nothing but the order of `items` and `features`.
+Modes find_modes(const Dataset& data, double a0 = 1e-4, const Control& control = {});
+
+}  // namespace modeflow
