@@ -20,6 +20,8 @@ constexpr int networks_for_verdict = 128;
 constexpr int networks_if_large = 32;
 constexpr int networks_for_mistakes = 16;
 constexpr double operations_if_large = 1e10;  // in one run
+constexpr const char* order_advice =
+    "Train with batch updates, or with the items in the table's order, and check again.";
 
 double unclipped(double loss) {
   return loss < overflowed ? loss : std::numeric_limits<double>::infinity();
@@ -75,7 +77,7 @@ class Judge {
     if (given_ && right_.update == Update::online) {
       const Reading once =
           read_spread(in_order(Order::shuffled_once), networks_for_mistakes, "fixed item orders");
-      if (!once.match.departs && explanations(suspects.front()).empty()) return confirm(once);
+      if (!once.match.departs && explanations(suspects.front()).empty()) return doubt_order(once);
     }
     accuse(suspects);
   }
@@ -203,10 +205,19 @@ class Judge {
       result_.advice =
           "Save the run's starting weights and name them in the experiment, as [network] weights.";
     } else if (!tight) {
-      result_.advice = "Train with batch updates, or with the items in the table's order, and check again.";
+      result_.advice = order_advice;
     } else {
       result_.advice = "Log more epochs, among them those in which the loss falls, and with more digits.";
     }
+  }
+
+  // A fixed order leaves a lasting mark on the loss, as a small mistake would.
+  void doubt_order(const Reading& reading) {
+    describe(reading, TraceVerdict::inconclusive);
+    result_.reason =
+        fmt::format("The trace does not fit items that are shuffled in each epoch, but it lies within {}.",
+                    reading.words);
+    result_.advice = order_advice;
   }
 
   void accuse(const std::vector<Reading>& suspects) {

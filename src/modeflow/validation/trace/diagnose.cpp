@@ -11,6 +11,19 @@ namespace {
 
 constexpr int networks_for_random_biases = 32;
 
+// Least squares can leave a row just out of range though some strength suits all. This is the step to the
+// middle of those, for distances that change linearly; 0 if there is none, or no need.
+double step_into_ranges(const Vector& distances, const Vector& slopes) {
+  double least = -std::numeric_limits<double>::infinity();
+  double most = std::numeric_limits<double>::infinity();
+  for (Index row = 0; row < distances.size(); ++row) {
+    if (slopes(row) == 0) continue;
+    least = std::max(least, -distances(row) / slopes(row) - 1 / std::abs(slopes(row)));
+    most = std::min(most, -distances(row) / slopes(row) + 1 / std::abs(slopes(row)));
+  }
+  return least < most && (least > 0 || most < 0) ? (least + most) / 2 : 0;
+}
+
 // Tries mistakes against the losses, and keeps those that fit.
 class Search {
  public:
@@ -58,25 +71,25 @@ class Search {
   // The strength is fitted to the rows just past the departure, where the fit is nearly linear, and then to
   // ever more of them.
   void try_family(const MistakeFamily& family) {
-    constexpr int most_rounds = 12;
+    constexpr int most_rounds = 16;
     // A fitted strength can imitate a mistake of known size, so it must fit this much better to come first.
     constexpr double handicap = 4;
     std::size_t rows = std::min(losses_.size(), departure_ + 4);
     double strength = best_guess(family, rows);
-    std::size_t reached = 0;
+    int failures = 0;
     for (int round = 0; round < most_rounds; ++round) {
       const Mistake mistake = family.make(strength);
       Prediction prediction(mistake.trainer, evidence_.premises, losses_);
-      const Match match = prediction.match();
-      if (fits(match)) return keep(mistake, prediction, handicap);
-      if (round > 1 && match.rows <= reached) return;
-      reached = match.rows;
-      if (round > 0) rows = std::max(rows, std::min(losses_.size(), reached + reached / 2 + 1));
+      if (fits(prediction.match())) return keep(mistake, prediction, handicap);
+      // A fit that fails on the very rows it was made for, with its own ranges, is given up.
+      const std::size_t reached = prediction.match().rows;
+      if (round > 1 && reached < rows && ++failures > 1) return;
+      if (round > 0 && reached >= rows) rows = std::min(losses_.size(), reached + reached / 2 + 1);
       std::vector<double> widths;
       while (widths.size() < rows) {
         const std::optional<LossRange> range = prediction.range(widths.size());
         if (!range) break;
-        widths.push_back(range->high - range->low);
+        widths.push_back((range->high - range->low) / 2);
       }
       strength = refined(family, strength, widths);
     }
@@ -121,7 +134,7 @@ class Search {
     return family.guesses[std::ranges::min_element(costs) - costs.begin()];
   }
 
-  // Gauss-Newton steps on the first rows' distances, each in the width of its range.
+  // Gauss-Newton steps on the first rows' distances, each in half the width of its range.
   [[nodiscard]] double refined(const MistakeFamily& family, double strength,
                                const std::vector<double>& widths) const {
     constexpr int most_steps = 12;
@@ -135,9 +148,10 @@ class Search {
       return result;
     };
     Vector here = distances(strength);
+    Vector slope;
     for (int step = 0; step < most_steps; ++step) {
-      const double nudge = 1e-4 * strength;
-      const Vector slope = (distances(strength + nudge) - here) / nudge;
+      const double nudge = 1e-4 * strength + family.guesses.front() / 100;  // well above rounding
+      slope = (distances(strength + nudge) - here) / nudge;
       double change = -slope.dot(here) / slope.squaredNorm();
       if (!std::isfinite(change)) break;
       change = std::clamp(change, -0.99 * strength, 10 * strength);
@@ -151,7 +165,7 @@ class Search {
       here = std::move(there);
       if (settled) break;
     }
-    return strength;
+    return strength + std::max(step_into_ranges(here, slope), -strength / 2);
   }
 
   const Evidence& evidence_;
