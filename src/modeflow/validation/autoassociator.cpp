@@ -35,17 +35,17 @@ void check_before_learning(SuiteResult& result, const Condition& trained, const 
              .expected = novel_error,
              .tolerance = {CheckKind::approximation, stray, reason},
              .control = {"a network that cannot yet tell birds from fish", error(half_trained)}});
-  add_check(result,
-            {.id = "output_before_learning",
-             .claim = "Its output is the same blend of known items that a one-hot network reaches with "
-                      "frozen output weights.",
-             .source = paper("§3a"),
-             .figure = "completion",
-             .measure = "distance of the sparrowhawk's output from that blend (median)",
-             .measured = distance_of_new_output(trained, nearest_blend()),
-             .tolerance = {CheckKind::approximation, std::sqrt(stray), reason},
-             .control = {"its distance from the plain average of the two birds",
-                         distance_of_new_output(trained, average_bird())}});
+  add_check(result, {.id = "output_before_learning",
+                     .claim = "The auto-associator's output for the unseen sparrowhawk is the same blend of "
+                              "known items that a one-hot network reaches with "
+                              "frozen output weights.",
+                     .source = paper("§3a"),
+                     .figure = "completion",
+                     .measure = "distance of the sparrowhawk's output from that blend (median)",
+                     .measured = distance_of_new_output(trained, nearest_blend()),
+                     .tolerance = {CheckKind::approximation, std::sqrt(stray), reason},
+                     .control = {"its distance from the plain average of the two birds",
+                                 distance_of_new_output(trained, average_bird())}});
   result.findings.push_back(fmt::format(
       "The error before learning is {:.6f} here, 2.453454 in the run that the authors stored with "
       "their code, and 395/161 = {:.6f} in the limit of small starting weights.",

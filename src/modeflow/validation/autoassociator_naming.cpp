@@ -104,7 +104,7 @@ void check_classification(SuiteResult& result, const SuiteContext& context) {
              .control = {"naming the sparrowhawk too", share_twice_as_fast("nine", "eight, from scratch")}});
   add_check(result,
             {.id = "naming_needs_no_input_weights",
-             .claim = "That needs no change in the input weights.",
+             .claim = "Naming the known items needs no change in the input weights.",
              .source = source,
              .figure = "naming",
              .measure = "final naming error with the input weights frozen (median)",
@@ -127,7 +127,8 @@ void check_classification(SuiteResult& result, const SuiteContext& context) {
        .control = {"pretraining on all nine items", share_twice_as_fast("eight", "nine, all familiar")}});
   add_check(result,
             {.id = "new_item_needs_input_weights",
-             .claim = "With the input weights frozen it fails: one of the nine dimensions of the names "
+             .claim = "With the input weights frozen, naming the sparrowhawk fails: one of the nine "
+                      "dimensions of the names "
                       "stays unlearned.",
              .source = source,
              .figure = "naming",

@@ -44,7 +44,7 @@ void check_fast_part(SuiteResult& result, const Predicted& runs, const Condition
   add_check(
       result,
       {.id = "compromise",
-       .claim = "With interleaving, the network then settles on a compromise between the three birds, and "
+       .claim = "With interleaving, the network soon settles on a compromise between the three birds, and "
                 "the sparrowhawk's error stalls at about 1.",
        .source = paper("§2b and fig. 9"),
        .figure = "fig9-focused-and-interleaved",

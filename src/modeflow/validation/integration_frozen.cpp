@@ -61,17 +61,17 @@ void check_assimilation(SuiteResult& result, const Predicted& runs, const Condit
        .expected = novel_error,
        .tolerance = {CheckKind::approximation, unfinished * unfinished + 2 * novel_length * leak, reason},
        .control = {"output weights that learn", error_then(runs.under(Schedule::focused))}});
-  add_check(result,
-            {.id = "frozen_output",
-             .claim = "Its output is then the nearest blend of known items: 73/161 of each bird and 4/161 of "
-                      "each fish.",
-             .source = paper("fig. 10") + "; the fractions by least squares",
-             .figure = "fig10-outputs",
-             .measure = "distance of the sparrowhawk's output from that blend (median)",
-             .measured = distance_of_new_output(frozen, nearest_blend()),
-             .tolerance = {CheckKind::approximation, unfinished + leak, reason},
-             .control = {"its distance from the plain average of the two birds",
-                         distance_of_new_output(frozen, average_bird())}});
+  add_check(result, {.id = "frozen_output",
+                     .claim = "With the output weights frozen, the sparrowhawk's output becomes the nearest "
+                              "blend of known items: 73/161 of each bird and 4/161 of "
+                              "each fish.",
+                     .source = paper("fig. 10") + "; the fractions by least squares",
+                     .figure = "fig10-outputs",
+                     .measure = "distance of the sparrowhawk's output from that blend (median)",
+                     .measured = distance_of_new_output(frozen, nearest_blend()),
+                     .tolerance = {CheckKind::approximation, unfinished + leak, reason},
+                     .control = {"its distance from the plain average of the two birds",
+                                 distance_of_new_output(frozen, average_bird())}});
   add_discrepancy(
       result,
       {.id = "average_bird",
@@ -164,7 +164,7 @@ void check_frozen_output(SuiteResult& result, const Predicted& runs) {
   const Condition frozen{runs.networks, {frozen_then_released(Schedule::focused).front()}};
   check_assimilation(result, runs, frozen);
   add_check(result, {.id = "frozen_no_interference",
-                     .claim = "That part is learned with no interference at all.",
+                     .claim = "The familiar part of the sparrowhawk is learned with no interference at all.",
                      .source = paper("fig. 10"),
                      .figure = "fig10-outputs",
                      .measure = "largest change in an output of a known item (median)",

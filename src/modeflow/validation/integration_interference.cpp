@@ -28,9 +28,10 @@ void check_peaks(SuiteResult& result, const Predicted& runs) {
   };
   check(Schedule::focused, "birds", 2.88, 0.01,
         "Focused learning badly damages knowledge of the other birds.");
-  check(Schedule::focused, "fish", 0.54, 0.01, "It damages knowledge of the fish less.");
+  check(Schedule::focused, "fish", 0.54, 0.01,
+        "Focused learning does milder damage to knowledge of the fish.");
   check(Schedule::full, "birds", 0.28, 0.01, "Interleaving cuts the damage to the birds to a tenth.");
-  check(Schedule::full, "fish", 0.013, 0.001, "It all but spares the fish.");
+  check(Schedule::full, "fish", 0.013, 0.001, "Interleaving all but spares the fish.");
   add_check(result,
             plants_are_spared(runs.under(Schedule::focused), "fig. 9", "fig9-focused-and-interleaved"));
 }

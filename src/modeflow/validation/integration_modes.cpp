@@ -58,17 +58,16 @@ void check_fast_modes(SuiteResult& result, const Condition& full, const Vector& 
     return way_left(recorded(Quantity::singular_value, std::to_string(mode)), before(mode - 1),
                     after(mode - 1));
   };
-  add_check(result,
-            {.id = "known_modes_adapt_fast",
-             .claim = "With interleaving, those two modes reach their new strengths within half of the "
-                      "paper's time unit, long before the new mode appears.",
-             .source = paper("§2b and fig. 8"),
-             .figure = "fig8-time-course",
-             .measure = "share of its change that the slower of the two has made by then (median)",
-             .measured = 1 - std::max(known(1), known(3)),
-             .expected = 1,
-             .tolerance = a_tenth_of(1),
-             .control = {"the new mode", 1 - way_left(new_mode(), 0, after(new_mode_index))}});
+  add_check(result, {.id = "known_modes_adapt_fast",
+                     .claim = "With interleaving, modes 1 and 3 reach their new strengths within half of the "
+                              "paper's time unit, long before the new mode appears.",
+                     .source = paper("§2b and fig. 8"),
+                     .figure = "fig8-time-course",
+                     .measure = "share of its change that the slower of the two has made by then (median)",
+                     .measured = 1 - std::max(known(1), known(3)),
+                     .expected = 1,
+                     .tolerance = a_tenth_of(1),
+                     .control = {"the new mode", 1 - way_left(new_mode(), 0, after(new_mode_index))}});
 }
 
 Matrix component(const Svd& modes, Index mode) {

@@ -74,14 +74,17 @@ void check_half_times(SuiteResult& result, const Results& one_hot, const Results
                      .measured = largest_relative_gap(plain, equation_2_2),
                      .tolerance = random_start(weakest, paper_a0),
                      .control = {"the auto-associator", largest_relative_gap(squared, equation_2_2)}});
-  add_check(result, {.id = "random_start_autoassociator",
-                     .claim = "So is each mode of an auto-associator, by eq. 2.3.",
-                     .source = paper("fig. 6b"),
-                     .figure = "fig6-random",
-                     .measure = gap,
-                     .measured = largest_relative_gap(squared, equation_2_3),
-                     .tolerance = random_start(weakest, paper_a0),
-                     .control = {"the one-hot network", largest_relative_gap(plain, equation_2_3)}});
+  add_check(
+      result,
+      {.id = "random_start_autoassociator",
+       .claim =
+           "From small random weights, each mode of an auto-associator is half learned when eq. 2.3 says.",
+       .source = paper("fig. 6b"),
+       .figure = "fig6-random",
+       .measure = gap,
+       .measured = largest_relative_gap(squared, equation_2_3),
+       .tolerance = random_start(weakest, paper_a0),
+       .control = {"the one-hot network", largest_relative_gap(plain, equation_2_3)}});
 
   const Tolerance logarithm{
       CheckKind::approximation,
@@ -99,15 +102,18 @@ void check_half_times(SuiteResult& result, const Results& one_hot, const Results
                      .expected = -1,
                      .tolerance = logarithm,
                      .control = {"the auto-associator", log_log_slope(squared)}});
-  add_check(result, {.id = "time_as_inverse_square",
-                     .claim = "In an auto-associator, it is learned in about a quarter of the time.",
-                     .source = paper("fig. 6 and §2a(iii)"),
-                     .figure = "half-times",
-                     .measure = slope,
-                     .measured = log_log_slope(squared),
-                     .expected = -2,
-                     .tolerance = logarithm,
-                     .control = {"the one-hot network", log_log_slope(plain)}});
+  add_check(
+      result,
+      {.id = "time_as_inverse_square",
+       .claim =
+           "In an auto-associator, a mode that is twice as strong is learned in about a quarter of the time.",
+       .source = paper("fig. 6 and §2a(iii)"),
+       .figure = "half-times",
+       .measure = slope,
+       .measured = log_log_slope(squared),
+       .expected = -2,
+       .tolerance = logarithm,
+       .control = {"the one-hot network", log_log_slope(plain)}});
   result.figures.push_back(
       {.id = "half-times",
        .title = "Stronger modes are learned sooner",

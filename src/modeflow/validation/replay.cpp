@@ -40,16 +40,17 @@ void check_saving(SuiteResult& result, const Predicted& runs) {
              .tolerance = a_tenth_of(1),
              .control = {"as many presentations, spread evenly",
                          integration_time(runs, Schedule::uniform) / full}});
-  add_check(result,
-            {.id = "saving",
-             .claim = "It therefore needs 2.5 times fewer presentations.",
-             .source = paper("§3 and fig. 11"),
-             .figure = "fig11-per-presentation",
-             .measure = "presentations that full interleaving needs, over those that it needs (medians)",
-             .measured = saving(runs, Schedule::similarity),
-             .expected = 2.5,
-             .tolerance = a_tenth_of(2.5),
-             .control = {"as many presentations, spread evenly", saving(runs, Schedule::uniform)}});
+  add_check(
+      result,
+      {.id = "saving",
+       .claim = "Similarity-weighted replay needs 2.5 times fewer presentations than full interleaving.",
+       .source = paper("§3 and fig. 11"),
+       .figure = "fig11-per-presentation",
+       .measure = "presentations that full interleaving needs, over those that it needs (medians)",
+       .measured = saving(runs, Schedule::similarity),
+       .expected = 2.5,
+       .tolerance = a_tenth_of(2.5),
+       .control = {"as many presentations, spread evenly", saving(runs, Schedule::uniform)}});
   result.findings.push_back(fmt::format(
       "The saving is {:.2f}-fold, which the paper gives as 2.5. An epoch has 9 / 3.4 = {:.2f} times fewer "
       "presentations.",

@@ -82,10 +82,9 @@ void check_exact_rate(SuiteResult& result, double measured, double exact, double
   add_check(
       result,
       {.id = "escape_rate",
-       .claim =
-           fmt::format("More exactly, under uniform replay the new mode grows as e^(2rt) with r = {:.4f}, "
-                       "which follows from the modes of the rate-weighted table.",
-                       exact),
+       .claim = fmt::format("Under uniform replay the new mode grows as e^(2rt) with r = {:.4f}, "
+                            "which follows from the modes of the rate-weighted table.",
+                            exact),
        .source = "the escape rate, which the paper does not have",
        .figure = "escape-rates",
        .measure = fmt::format("measured r over predicted r, between strengths of {} and {} (median)",

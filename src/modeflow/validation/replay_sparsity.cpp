@@ -23,15 +23,26 @@ constexpr std::size_t dense_level = 4;
 constexpr double learning_rate = 0.05;
 constexpr double longest_time = 60;
 
-// Rows have length 1, so that all tables learn on the same time scale.
+// The squared length of the part of the new item that no blend of the known ones gives.
+double novelty(const Matrix& table) {
+  std::vector<int> known_items(known);
+  std::iota(known_items.begin(), known_items.end(), 0);
+  return assimilate(table, known_items, known).novel_error();
+}
+
+// Rows have length 1, so that all tables learn on the same time scale. Very sparse rows can repeat, so a
+// table is drawn again until its last item has something new.
 Matrix random_patterns(int active, Random random) {
-  Matrix table = Matrix::Zero(known + 1, features);
+  Matrix table(known + 1, features);
   std::vector<int> order(features);
   std::iota(order.begin(), order.end(), 0);
-  for (Index item = 0; item <= known; ++item) {
-    random.shuffle(std::span(order));
-    for (int k = 0; k < active; ++k) table(item, order[k]) = 1 / std::sqrt(active);
-  }
+  do {
+    table.setZero();
+    for (Index item = 0; item <= known; ++item) {
+      random.shuffle(std::span(order));
+      for (int k = 0; k < active; ++k) table(item, order[k]) = 1 / std::sqrt(active);
+    }
+  } while (novelty(table) == 0);
   return table;
 }
 
@@ -44,9 +55,7 @@ struct Savings {
 };
 
 Savings savings(const SuiteContext& context, const Matrix& table) {
-  std::vector<int> known_items(known);
-  std::iota(known_items.begin(), known_items.end(), 0);
-  const double target = 0.05 * assimilate(table, known_items, known).novel_error();
+  const double target = 0.05 * novelty(table);
   const Vector cosines = table * table.row(known).transpose();
   const auto with_new_item = [](double rate_of_known, double rate_of_new) {
     std::vector<double> rates(known + 1, rate_of_known);
@@ -146,7 +155,7 @@ Figure sparsity_figure(const std::vector<Level>& levels) {
     succeeds.lines.push_back(std::move(bars));
   }
   return {.id = "sparsity",
-          .title = "Sparse patterns save more, but replay by similarity often fails on them",
+          .title = "Only the sparsest patterns save much, and with sparse ones partial replay often fails",
           .caption = fmt::format(
               "{} random tables for each sparsity, each of {} known patterns and a new one. A "
               "known item's rate is its cosine with the new item; uniform replay spreads the same "
