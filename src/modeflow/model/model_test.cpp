@@ -130,6 +130,12 @@ TEST(Resolve, DefaultsFollowTheData) {
   EXPECT_EQ(resolve(experiment).network.hidden, std::vector{40});
 }
 
+TEST(Resolve, TheDefaultLearningRateGivesEveryPhaseSomeEpochs) {
+  const Experiment faint{.data = share(unnamed_dataset(Matrix::Zero(3, 3))),
+                         .phases = {{.time = 1}, {.time = 0}}};
+  EXPECT_EQ(resolve(faint).run.learning_rate, 0.1);
+}
+
 TEST(Resolve, NoticesAWidthBelowTheRankOnly) {
   for (const auto& [width, count] : {std::pair{8, 1U}, {9, 0U}}) {
     Experiment experiment = paper_experiment();

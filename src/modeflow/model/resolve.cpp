@@ -58,7 +58,12 @@ double default_learning_rate(const Experiment& experiment) {
   for (std::size_t phase = 0; phase < experiment.phases.size(); ++phase) {
     rate = std::max(rate, fastest_rate(make_task(experiment, phase), start));
   }
-  return round_down_125(0.01 / rate);
+  double learning_rate = 0.01 / rate;
+  constexpr double fewest_epochs = 10;
+  for (const Phase& phase : experiment.phases) {
+    if (phase.time > 0) learning_rate = std::min(learning_rate, *phase.time / fewest_epochs);
+  }
+  return round_down_125(learning_rate);
 }
 
 }  // namespace

@@ -24,8 +24,9 @@ inline Problem random_problem(std::uint64_t seed, bool nonlinear) {
   if (random.below(2) == 0)
     experiment.inputs = given_inputs(0.5 * gaussian_matrix(items, 1 + random.below(12), random));
   Phase& phase = experiment.phases[0];
+  const double least_rate = random.below(2) == 0 ? 0.2 : 0.9;
   for (int item = 0; item < items; ++item) {
-    phase.rates.push_back(item > 0 && random.below(4) == 0 ? 0 : random.uniform(0.2, 1));
+    phase.rates.push_back(item > 0 && random.below(4) == 0 ? 0 : random.uniform(least_rate, 0.9));
   }
   const auto some_layer = [&] {
     return std::to_string(1 + random.below(static_cast<int>(hidden.size()) + 1));

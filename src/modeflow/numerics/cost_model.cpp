@@ -57,9 +57,18 @@ double gram_multiply_adds(const Shape& shape, const Route& route, double vector_
   return 1.6 * hidden * hidden * (features + shape.items) + 2 * hidden * by_targets;
 }
 
+bool items_can_turn(const Task& task) {
+  const Eigen::ArrayXd rates = task.rates;
+  return task.architecture.is_linear() && task.inputs.kind == InputKind::one_hot &&
+         (rates == 0 || rates == rates.maxCoeff()).all();
+}
+
 double cost(Shape shape, const Route& route, const Workload& workload, double vector_size) {
   const double features = shape.widths.back();
-  if (route.span) shape.widths.back() = shape.items + shape.last_hidden();
+  if (route.span) {
+    shape.widths.back() = shape.items + shape.last_hidden();
+    shape.nonzero_targets = 2 * shape.items;
+  }
   const std::size_t depth = shape.widths.size() - 1;
   const bool lanes = route.kernels == Kernels::lanes;
   const double width = lanes ? vector_size : 1;
@@ -88,9 +97,10 @@ double cost(Shape shape, const Route& route, const Workload& workload, double ve
   const double calls = shape.items / batch * static_cast<double>(depth);
   double cycles = width * (work / share_of_peak + 4 * units * shape.items) / (2 * vector_size) +
                   calls * (route.kernels == Kernels::blas ? blas_call_cycles : call_cycles);
-  if (route.span) {  // each look at the weights turns them back
-    cycles += width * features * shape.widths.back() * shape.last_hidden() / vector_size /
-              workload.passes_per_sample;
+  if (route.span) {  // each look at the weights turns them back, and finding the basis is shared by ten looks
+    const double turned = features * shape.widths.back() + (route.sparse ? shape.items * shape.items : 0);
+    const double set_up = shape.items * shape.items * (route.sparse ? 5 : 3) * features / workload.networks;
+    cycles += width * (turned * shape.last_hidden() + set_up / 10) / vector_size / workload.passes_per_sample;
   }
   return cycles * groups;
 }
@@ -105,7 +115,8 @@ bool route_applies(const Route& route, const Task& task, const Workload& workloa
   const Index span_size = (task.rates.array() > 0).count() + architecture.projections[last].columns;
   if (route.kernels == Kernels::lanes && !workload.may_share_lanes) return false;
   if (route.span && !(plain_last_layer && span_size < architecture.outputs())) return false;
-  if (route.sparse && (!route.gram || route.span)) return false;
+  if (route.sparse && !route.gram) return false;
+  if (route.sparse && route.span && !items_can_turn(task)) return false;
   return !route.gram ||
          (plain_last_layer && last > 0 && route.kernels == Kernels::blas && !workload.one_item_at_a_time);
 }

@@ -44,7 +44,7 @@ TEST(Descent, EveryRouteAndInstructionSetMatchesAPlainLoop) {
       }
     });
   }
-  EXPECT_EQ(tried.size(), 9U);
+  EXPECT_EQ(tried.size(), 10U);
   EXPECT_EQ(targets.size(), simd_targets().size());
 }
 

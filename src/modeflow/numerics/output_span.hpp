@@ -6,19 +6,26 @@ namespace modeflow {
 
 // A linear last layer's columns never leave the span of the trained targets and of their own start. With many
 // features, training in an orthonormal basis of that span is the same training, with less arithmetic.
+//
+// A linear network with one-hot inputs at equal rates does not mind a turn of the items either, and one can
+// be chosen that leaves each item two targets.
 class OutputSpan {
  public:
-  explicit OutputSpan(const Task& task);
+  OutputSpan(const Task& task, bool turn_items);
 
   // The task in that basis: a feature per trained item, and then one, with targets of 0, per unit below.
   [[nodiscard]] Task reduce(Task task) const;
 
-  // Puts the last layer into the basis, and returns the part of the basis that is particular to it.
-  Matrix reduce(Matrix& last_layer) const;
-  [[nodiscard]] Matrix restore(const Matrix& reduced, const Matrix& own_basis) const;
+  // Puts the weights into the basis, and returns the part of the basis that is particular to them.
+  Matrix reduce(Weights& weights) const;
+  void restore(Weights& weights, const Matrix& own_basis) const;
 
  private:
-  Qr targets_;  // of the trained items' targets, one to a column
+  int last_;
+  std::vector<int> trained_;
+  Matrix basis_;    // features × trained items
+  Matrix targets_;  // in the basis, a column per trained item
+  Matrix turn_;     // of the trained items; empty if they are not turned
 };
 
 }  // namespace modeflow

@@ -1,5 +1,7 @@
 #include "modeflow/numerics/plan.hpp"
 
+#include <algorithm>
+
 #include "modeflow/base/error.hpp"
 
 namespace modeflow {
@@ -28,12 +30,13 @@ void load_rows(const Matrix& table, const std::vector<int>& items, int lanes, co
 Plan::Plan(const Task& task, const Workload& workload, std::optional<Route> route, double step)
     : route_(route ? *route : cheapest_route(task, workload)),
       kernels_(kernel_set(route_.kernels)),
+      given_(task.architecture.projections),
       task_(task),
       trained_(task.trained_items()),
       step_(step) {
   if (!route_applies(route_, task, workload))
     refuse("the chosen route does not apply to phase '{}'", task.name);
-  if (route_.span) task_ = span_.emplace(task).reduce(task);
+  if (route_.span) task_ = span_.emplace(task, route_.sparse).reduce(task);
   lay_out_weights();
   load_items(workload.one_item_at_a_time ? kernel_set(Kernels::small) : kernels_);
 }
@@ -79,22 +82,28 @@ void Plan::load_items(const KernelSet& kernels) {
   }
 }
 
+void Plan::require_fit(const Weights& weights) const {
+  const auto fits = [](const Matrix& matrix, const Projection& projection) {
+    return matrix.rows() == projection.rows && matrix.cols() == projection.columns;
+  };
+  if (!std::ranges::equal(weights, given_, fits))
+    refuse("the weights do not fit the network of phase '{}'", task_.name);
+}
+
 Packed Plan::pack(std::span<const Weights> members) const {
   if (members.empty() || std::ssize(members) > kernels_.lanes) {
     refuse("{} networks do not fit {} lanes", members.size(), kernels_.lanes);
   }
-  const int last = task_.architecture.depth - 1;
   Packed packed{Buffer(size_)};
   std::vector<Matrix> own_bases;
   for (int member = 0; member < std::ssize(members); ++member) {
+    Weights weights = members[member];
+    require_fit(weights);
+    if (span_) own_bases.push_back(span_->reduce(weights));
     for (int k = 0; k < std::ssize(slots_); ++k) {
-      Matrix matrix = members[member].at(k);
-      if (span_ && k == last) own_bases.push_back(span_->reduce(matrix));
+      Matrix& matrix = weights[k];
       if (slots_[k].transposed) matrix.transposeInPlace();
       const View view = projection(packed.values.data(), k);
-      if (matrix.rows() != view.rows || matrix.cols() != view.columns) {
-        refuse("weight matrix {} does not fit the network of phase '{}'", k + 1, task_.name);
-      }
       const int end = member == 0 ? kernels_.lanes : member + 1;
       for (int lane = member; lane < end; ++lane) lane_of(view, kernels_.lanes, lane) = matrix;
     }
@@ -109,8 +118,7 @@ Weights Plan::unpack(const Packed& packed, int member) const {
     const Lane lane = lane_of(projection(packed.values.data(), k), kernels_.lanes, member);
     weights[k] = slots_[k].transposed ? Matrix(lane.transpose()) : Matrix(lane);
   }
-  Matrix& last = weights[task_.architecture.depth - 1];
-  if (span_) last = span_->restore(last, (*packed.own_bases)[member]);
+  if (span_) span_->restore(weights, (*packed.own_bases)[member]);
   return weights;
 }
 

@@ -58,12 +58,14 @@ class Plan {
     Index offset;
     bool transposed;
   };
+  void require_fit(const Weights& weights) const;
   void lay_out_weights();
   void load_items(const KernelSet& kernels);
 
   Route route_;
   KernelSet kernels_;
   std::optional<OutputSpan> span_;
+  std::vector<Projection> given_;  // the shapes that callers see
   Task task_;
   std::vector<int> trained_;
   double step_;
