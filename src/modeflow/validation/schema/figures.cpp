@@ -16,7 +16,7 @@ const Axis epoch_axis{.label = "epoch"};
 
 Names prefixed(const std::string& prefix, const Names& names, const std::string& suffix = {}) {
   Names keys;
-  for (const std::string& name : names) keys.push_back(prefix + name + suffix);
+  for (const std::string& name : names) keys.push_back(fmt::format("{}{}{}", prefix, name, suffix));
   return keys;
 }
 

@@ -85,10 +85,12 @@ std::string random_targets(const Records& records) {
   return fmt::format(
       "An item with random targets has ‖ρ‖² = {}, where the penguin has {:.3g}. After 100 focused epochs its "
       "squared "
-      "error is {} against the penguin's {:.2g}, and that of the corpus has risen by {} against {:.2g}.",
+      "error is {} against the penguin's {:.2g}, and that of the corpus has risen by {} against {:.2g}. "
+      "The harm comes late: at epoch 20 the rise is {:.2g} against {:.2g}.",
       records.text("random.item_novel_error"), records.median("random.penguin_novel_error"),
       records.text("random.item_sse_100"), records.median("random.penguin_sse_100"),
-      records.text("random.item_interference_100"), records.median("random.penguin_interference_100"));
+      records.text("random.item_interference_100"), records.median("random.penguin_interference_100"),
+      records.median("random.item_interference_20"), records.median("random.penguin_interference_20"));
 }
 
 }  // namespace
