@@ -32,7 +32,7 @@ class BenchCommand : public Command {
 
 #ifndef MODEFLOW_BENCH
   Status run(const Invocation&) override {
-    refuse("this build has no benchmarks: configure it with -DMODEFLOW_BENCH=ON");
+    refuse("this build has no benchmarks: use the .deb, or build the source with -DMODEFLOW_BENCH=ON");
   }
 #else
   Status run(const Invocation& invocation) override {

@@ -193,8 +193,19 @@ Table parse_table(const std::string& name, std::string bytes, const ReadOptions&
                 std::filesystem::path(name).stem().string());
 }
 
-Table table_from(Dataset data) {
-  return finish({.data = std::move(data)}, {}, "table");
+Table table_from(Dataset data, const ReadOptions& options) {
+  RawTable raw{.data = std::move(data)};
+  const Matrix& values = raw.data.values;
+  if (values.size() == 0)
+    refuse("the table is empty: it has {} rows and {} columns", values.rows(), values.cols());
+  const auto cells = values.reshaped();
+  const auto gap = std::find_if(cells.begin(), cells.end(), [](double cell) { return !std::isfinite(cell); });
+  if (gap != cells.end()) {
+    const Index at = gap - cells.begin();
+    raw.first_gap = fmt::format("row {}, column {} of the table is {}", at % values.rows() + 1,
+                                at / values.rows() + 1, *gap);
+  }
+  return finish(std::move(raw), options, "table");
 }
 
 Matrix read_matrix(const std::filesystem::path& file, const ReadOptions& options) {

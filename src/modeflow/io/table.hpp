@@ -31,8 +31,9 @@ Table read_table(const std::string& source, const ReadOptions& options = {},
 // The same from a file's bytes; `name` is for messages. A .mat file cannot be read so.
 Table parse_table(const std::string& name, std::string bytes, const ReadOptions& options = {});
 
-// For a table made in memory: numbers what has no name, and tells repeated names apart.
-Table table_from(Dataset data);
+// For a table made in memory: numbers what has no name, and tells repeated names apart. Of the options, only
+// `transpose` and `missing` apply.
+Table table_from(Dataset data, const ReadOptions& options = {});
 
 // Bare numbers, such as weights. No row or column of numbers is ever taken for names.
 Matrix read_matrix(const std::filesystem::path& file, const ReadOptions& options = {});

@@ -7,4 +7,5 @@ foreach(part iostreams filesystem)
   find_library(MODEFLOW_${part}_STATIC NAMES libboost_${part}.a boost_${part} REQUIRED)
   list(APPEND boost_parts $<IF:${into_program},${MODEFLOW_${part}_STATIC},${MODEFLOW_${part}_SHARED}>)
 endforeach()
-modeflow_folder(reports PUBLIC modeflow::validation nlohmann_json::nlohmann_json PRIVATE Boost::headers ${boost_parts})
+modeflow_folder(reports PUBLIC modeflow::validation nlohmann_json::nlohmann_json
+                PRIVATE $<BUILD_INTERFACE:Boost::headers> ${boost_parts})

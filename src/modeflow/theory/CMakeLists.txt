@@ -1,2 +1,2 @@
 find_package(Boost 1.74 REQUIRED CONFIG)
-modeflow_folder(theory PUBLIC modeflow::model PRIVATE Boost::headers)
+modeflow_folder(theory PUBLIC modeflow::model PRIVATE $<BUILD_INTERFACE:Boost::headers>)

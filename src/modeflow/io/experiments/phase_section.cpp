@@ -77,15 +77,21 @@ std::vector<Cell> read_hidden_cells(const Setting& setting, const Experiment& ex
 
 }  // namespace
 
+const Names& phase_keys() {
+  static const Names keys = {"name",        "from",    "time",         "epochs", "until",
+                             "except",      "rates",   "others",       "freeze", "redraw",
+                             "layer_rates", "targets", "fresh_output", "hide",   "save_weights",
+                             "intervals",   "spacing", "times",        "facts"};
+  return keys;
+}
+
 std::string phase_name(const Setting& section, std::size_t index) {
   const Setting* name = section.find("name");
   return name != nullptr && !name->name().empty() ? name->name() : fmt::format("phase{}", index + 1);
 }
 
 void read_phase(const Setting& section, Reading& reading) {
-  section.allow_only({"name", "from", "time", "epochs", "until", "except", "rates", "others", "freeze",
-                      "redraw", "layer_rates", "targets", "fresh_output", "hide", "save_weights", "intervals",
-                      "spacing", "times", "facts"});
+  section.allow_only(phase_keys());
   Experiment& experiment = reading.experiment();
   const std::size_t index = experiment.phases.size();
   Phase& phase = experiment.phases.emplace_back();

@@ -41,6 +41,19 @@ void refuse_keys_beside_weights(const Setting& section, const Experiment& experi
 
 }  // namespace
 
+const Names& network_keys() {
+  static const Names keys = {"hidden",  "activation",        "init",   "a0",         "imbalance", "spread",
+                             "weights", "output_activation", "biases", "output_bias"};
+  return keys;
+}
+
+const Names& run_keys() {
+  static const Names keys = {"engines",       "learning_rate", "loss",  "update", "stepper",
+                             "ode_tolerance", "step",          "seed",  "seeds",  "per_seed",
+                             "intervals",     "spacing",       "times", "record"};
+  return keys;
+}
+
 bool redraws_weights(const Experiment& experiment) {
   return std::ranges::any_of(experiment.phases,
                              [](const Phase& phase) { return phase.fresh_output || !phase.redraw.empty(); });
@@ -78,8 +91,7 @@ std::optional<Sampling> read_sampling(const Setting& section, const Sampling& in
 }
 
 void read_run(const Setting& section, Reading& reading) {
-  section.allow_only({"engines", "learning_rate", "loss", "update", "stepper", "ode_tolerance", "step",
-                      "seed", "seeds", "per_seed", "intervals", "spacing", "times", "record"});
+  section.allow_only(run_keys());
   RunSettings& run = reading.experiment().run;
   read_choices(section, "engines", run.engines);
   section.read("learning_rate", run.learning_rate, &Setting::number);
@@ -99,8 +111,7 @@ void read_run(const Setting& section, Reading& reading) {
 }
 
 void read_network(const Setting& section, Reading& reading) {
-  section.allow_only({"hidden", "activation", "init", "a0", "imbalance", "spread", "weights",
-                      "output_activation", "biases", "output_bias"});
+  section.allow_only(network_keys());
   Network& network = reading.experiment().network;
   if (const Setting* hidden = section.find("hidden")) {
     network.hidden.emplace();

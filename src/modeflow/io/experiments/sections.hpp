@@ -6,6 +6,10 @@
 // values.
 namespace modeflow::experiments {
 
+const Names& network_keys();
+const Names& run_keys();
+const Names& phase_keys();
+
 void read_groups(const Setting& section, Reading& reading);
 void read_run(const Setting& section, Reading& reading);
 // Appends a phase. Needs the groups and the run.

@@ -1,0 +1,11 @@
+name: modeflow-packages
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - pip
+  - numpy>=2
+  - pytest
+  - pybind11>=3
+  - scikit-build-core>=1.0
