@@ -6,6 +6,7 @@ dependencies:
   - python=3.12
   - pip
   - numpy>=2
+  - pandas
   - pytest
   - pybind11>=3
   - scikit-build-core>=1.0

@@ -1,4 +1,4 @@
-"""Runs modeflow and its peers in turn, checks that their answers agree, and prints the ratios of their times."""
+"""Runs modeflow and its peers in turn, checks that their answers agree, and compares their times."""
 
 import argparse
 import os
@@ -10,10 +10,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+
 from problem import CORES, Array, Problem
 from rows import ROWS, Ours, Row
 
-# Rounding for descent; for the flow, a hundred times the tolerance; online, the peers shuffle in their own order.
+# Rounding for descent; for the flow, a hundred times the tolerance; online, the peers shuffle
+# in their own order.
 AGREEMENT = {"descent": 1e-9, "flow": 1e-7, "rumelhart": 0.02}
 
 
@@ -51,7 +53,9 @@ def compare(program: Path, row: Row, folder: Path, repeats: int) -> bool:
         note = f" (error {gap('flow', errors, exact):.1e} at tolerance {tolerance:.2g}; SciPy's {theirs:.1e})"
     worst = max(gap(row.kind, errors, answer) for _, answer in results.values())
     ratio = min(taken for taken, _ in results.values()) / seconds
-    peers = ", ".join(f"{peer} {taken:.3g} s" for peer, (taken, _) in sorted(results.items(), key=lambda r: r[1][0]))
+    peers = ", ".join(
+        f"{peer} {taken:.3g} s" for peer, (taken, _) in sorted(results.items(), key=lambda r: r[1][0])
+    )
     verdict = "met" if ratio >= row.target else "missed"
     agrees = worst <= AGREEMENT[row.kind]
     print(

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+
 from problem import SAMPLES, Array, Problem
 
 DESCENT_PEERS = ("jax", "numba", "numpy", "torch")
@@ -33,7 +34,11 @@ class Row:
     def describe(self) -> str:
         if self.kind == "rumelhart":
             return f"{self.networks} Rumelhart, {self.epochs} online epochs"
-        work = f"flow to t = {self.learning_rate * self.epochs:g}" if self.kind == "flow" else f"{self.epochs} epochs"
+        work = (
+            f"flow to t = {self.learning_rate * self.epochs:g}"
+            if self.kind == "flow"
+            else f"{self.epochs} epochs"
+        )
         cells = "dense" if self.density == 1 else f"{100 * self.density:g}% set"
         return f"{self.networks} of {'-'.join(map(str, self.shape))}, {cells}, {work}"
 
@@ -79,7 +84,11 @@ class Ours:
     def run(self, phase: str, tolerance: float = 1e-9) -> float:
         """Seconds for the whole process, from reading the data to writing the results."""
         row = self.row
-        data = 'facts = "data.csv"' if row.kind == "rumelhart" else f'file = "data.csv"\n[network]\nhidden = [{row.shape[1]}]'
+        data = (
+            'facts = "data.csv"'
+            if row.kind == "rumelhart"
+            else f'file = "data.csv"\n[network]\nhidden = [{row.shape[1]}]'
+        )
         (self.folder / "experiment.toml").write_text(
             f"""[data]
 {data}
@@ -104,7 +113,10 @@ name = "learn"
     def solve(self, repeats: int, tolerance: float = 1e-9) -> tuple[float, Array]:
         seconds = min(self.run(f"epochs = {self.row.epochs}", tolerance) for _ in range(repeats))
         with (self.folder / "out" / "curves.csv").open() as file:
-            lines = sorted((int(line["seed"]), float(line["time"]), float(line["value"])) for line in csv.DictReader(file))
+            lines = sorted(
+                (int(line["seed"]), float(line["time"]), float(line["value"]))
+                for line in csv.DictReader(file)
+            )
         return seconds, np.array(lines)[:, 2].reshape(self.row.networks, SAMPLES + 1)
 
     def problem(self) -> Problem:
@@ -115,7 +127,12 @@ name = "learn"
         engine = "ode" if self.row.kind == "flow" else "descent"
         seeds = range(1, self.row.networks + 1)
         weights = {
-            name: np.stack([np.loadtxt(saved / f"{engine}-seed{seed}-{name}.csv", delimiter=",", ndmin=2) for seed in seeds])
+            name: np.stack(
+                [
+                    np.loadtxt(saved / f"{engine}-seed{seed}-{name}.csv", delimiter=",", ndmin=2)
+                    for seed in seeds
+                ]
+            )
             for name in sorted(names)
         }
         return Problem(self.targets, weights, self.row.learning_rate, self.row.epochs)

@@ -6,6 +6,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import lax
+
 from problem import CORES, SAMPLES, Problem, Solver
 
 Weights = dict[str, jax.Array]
@@ -61,5 +62,7 @@ def rumelhart(problem: Problem) -> Solver:
         moved: Weights = lax.scan(show, w, jax.random.permutation(jax.random.key(index), patterns))[0]
         return moved
 
-    run = sampled_run(problem, epoch, lambda w: jax.vmap(squared_error, (None, 0))(w, jnp.arange(patterns)).sum())
+    run = sampled_run(
+        problem, epoch, lambda w: jax.vmap(squared_error, (None, 0))(w, jnp.arange(patterns)).sum()
+    )
     return on_all_cores(problem, jax.vmap(run))

@@ -2,6 +2,7 @@
 
 import numpy as np
 from numba import njit, prange
+
 from problem import SAMPLES, Array, Problem, Solver
 
 
@@ -33,7 +34,9 @@ def train_linear_ensemble(targets: Array, w1: Array, w2: Array, rate: float, epo
 
 def descent(problem: Problem) -> Solver:
     w1, w2 = problem.weights["w1"], problem.weights["w2"]
-    return lambda: train_linear_ensemble(problem.targets, w1, w2, problem.learning_rate, problem.epochs_per_sample)
+    return lambda: train_linear_ensemble(
+        problem.targets, w1, w2, problem.learning_rate, problem.epochs_per_sample
+    )
 
 
 # The Rumelhart network's matrices are stored inputs × outputs, so that the inner loops are contiguous.
@@ -59,7 +62,9 @@ def learn_layer(below: Array, weights: Array, delta: Array, delta_below: Array) 
 
 
 @njit(fastmath=True)
-def train_rumelhart(targets: Array, weights: tuple[Array, ...], rate: float, epochs: int, errors: Array) -> None:
+def train_rumelhart(
+    targets: Array, weights: tuple[Array, ...], rate: float, epochs: int, errors: Array
+) -> None:
     item, representation, output, relation, bias1, bias2 = weights
     first, second, third = np.empty(item.shape[1]), np.empty(output.shape[0]), np.empty(output.shape[1])
     delta1, delta2, delta3 = np.empty_like(first), np.empty_like(second), np.empty_like(third)

@@ -3,6 +3,7 @@
 import multiprocessing
 
 import numpy as np
+
 from problem import CORES, SAMPLES, Array, Problem, Solver
 
 CHUNK = 16  # networks that stay in the cache together
@@ -29,7 +30,13 @@ def train(targets: Array, w1: Array, w2: Array, learning_rate: float, epochs: in
 def descent(problem: Problem) -> Solver:
     w1, w2 = problem.weights["w1"], problem.weights["w2"]
     jobs = [
-        (problem.targets, w1[k : k + CHUNK], w2[k : k + CHUNK], problem.learning_rate, problem.epochs_per_sample)
+        (
+            problem.targets,
+            w1[k : k + CHUNK],
+            w2[k : k + CHUNK],
+            problem.learning_rate,
+            problem.epochs_per_sample,
+        )
         for k in range(0, problem.networks, CHUNK)
     ]
     if len(jobs) == 1:

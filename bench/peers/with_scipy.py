@@ -3,8 +3,9 @@
 import multiprocessing
 
 import numpy as np
-from problem import CORES, SAMPLES, Array, Problem, Solver
 from scipy.integrate import solve_ivp
+
+from problem import CORES, SAMPLES, Array, Problem, Solver
 
 
 def integrate(targets: Array, w1: Array, w2: Array, end: float, tolerance: float) -> Array:
@@ -27,7 +28,9 @@ def integrate(targets: Array, w1: Array, w2: Array, end: float, tolerance: float
         rtol=tolerance,
         atol=tolerance * np.abs(start).max(),
     )
-    return np.array([((targets - second @ first) ** 2).sum() for first, second in map(layers, solution.y.T.copy())])
+    return np.array(
+        [((targets - second @ first) ** 2).sum() for first, second in map(layers, solution.y.T.copy())]
+    )
 
 
 def flow(problem: Problem) -> Solver:

@@ -1,6 +1,7 @@
 """PyTorch: fused batched products, with the gradient written out and no autograd."""
 
 import torch
+
 from problem import SAMPLES, Array, Problem, Solver
 
 

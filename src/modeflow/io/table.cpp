@@ -198,13 +198,7 @@ Table table_from(Dataset data, const ReadOptions& options) {
   const Matrix& values = raw.data.values;
   if (values.size() == 0)
     refuse("the table is empty: it has {} rows and {} columns", values.rows(), values.cols());
-  const auto cells = values.reshaped();
-  const auto gap = std::find_if(cells.begin(), cells.end(), [](double cell) { return !std::isfinite(cell); });
-  if (gap != cells.end()) {
-    const Index at = gap - cells.begin();
-    raw.first_gap = fmt::format("row {}, column {} of the table is {}", at % values.rows() + 1,
-                                at / values.rows() + 1, *gap);
-  }
+  raw.first_gap = tables::first_gap("the table", raw.data);
   return finish(std::move(raw), options, "table");
 }
 

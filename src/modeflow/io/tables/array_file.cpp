@@ -69,6 +69,8 @@ const Variable* find_names(const std::vector<Variable>& variables, Index length,
   return lists.size() == 1 ? lists[0] : nullptr;
 }
 
+}  // namespace
+
 std::string first_gap(const std::string& file, const Dataset& data) {
   if (data.values.allFinite()) return {};
   for (Index row = 0; row < data.values.rows(); ++row) {
@@ -83,8 +85,6 @@ std::string first_gap(const std::string& file, const Dataset& data) {
   }
   return {};
 }
-
-}  // namespace
 
 RawTable table_from_variables(const std::string& file, const std::vector<Variable>& variables,
                               const std::string& wanted) {

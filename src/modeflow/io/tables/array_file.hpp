@@ -21,4 +21,7 @@ struct Variable {
 RawTable table_from_variables(const std::string& file, const std::vector<Variable>& variables,
                               const std::string& wanted);
 
+// For RawTable::first_gap.
+std::string first_gap(const std::string& file, const Dataset& data);
+
 }  // namespace modeflow::tables

@@ -1,0 +1,57 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module OPTIONAL_COMPONENTS NumPy)
+# A module built with an older pybind11 crashes under NumPy 2, and a wheel may meet any NumPy.
+if(SKBUILD OR Python_NumPy_VERSION VERSION_GREATER_EQUAL 2)
+  set(least_pybind11 2.12)
+else()
+  set(least_pybind11 2.10)
+endif()
+find_package(pybind11 ${least_pybind11} REQUIRED CONFIG)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+Python_add_library(modeflow_python MODULE WITH_SOABI ${sources})
+modeflow_compile_options(modeflow_python)
+target_compile_options(modeflow_python PRIVATE -O1) # only glue, and slow to compile
+set(package ${PROJECT_BINARY_DIR}/python/modeflow)
+set_target_properties(modeflow_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package}
+                      CXX_VISIBILITY_PRESET hidden)
+
+# NumPy and PyTorch bring a BLAS of their own, which the dynamic linker may put in the place of ours, and whose
+# thread count is theirs to set. So the module has a private copy, linked ahead of the shared one.
+find_library(MODEFLOW_OPENBLAS_STATIC libopenblas.a HINTS ${modeflow_openblas_LIBRARY_DIRS})
+find_library(MODEFLOW_LAPACKE_STATIC liblapacke.a HINTS ${modeflow_lapacke_LIBRARY_DIRS})
+find_library(MODEFLOW_GFORTRAN NAMES gfortran libgfortran.so.5)
+if(MODEFLOW_OPENBLAS_STATIC AND MODEFLOW_LAPACKE_STATIC AND MODEFLOW_GFORTRAN)
+  set(private_blas ${MODEFLOW_LAPACKE_STATIC} ${MODEFLOW_OPENBLAS_STATIC} ${MODEFLOW_GFORTRAN})
+else()
+  message(WARNING "There is no static OpenBLAS and LAPACKE, so the Python module may share NumPy's BLAS.")
+endif()
+set(libraries ${modeflow_folders})
+list(TRANSFORM libraries PREPEND modeflow::)
+list(REVERSE libraries)
+target_link_libraries(modeflow_python PRIVATE pybind11::headers ${libraries} ${private_blas})
+target_link_options(modeflow_python PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed)
+
+if(SKBUILD)
+  install(TARGETS modeflow_python DESTINATION modeflow COMPONENT python)
+  install(TARGETS modeflow DESTINATION modeflow/bin COMPONENT python)
+  return()
+endif()
+
+# With PYTHONPATH=build/python, the package works from the checkout.
+file(GLOB files LIST_DIRECTORIES false CONFIGURE_DEPENDS modeflow/*)
+file(MAKE_DIRECTORY ${package}/bin)
+foreach(file ${files})
+  get_filename_component(name ${file} NAME)
+  file(CREATE_LINK ${file} ${package}/${name} SYMBOLIC)
+endforeach()
+file(CREATE_LINK ${PROJECT_BINARY_DIR}/modeflow ${package}/bin/modeflow SYMBOLIC)
+add_dependencies(modeflow_python modeflow)
+
+if(MODEFLOW_TESTS)
+  file(GLOB tests CONFIGURE_DEPENDS tests/test_*.py)
+  foreach(test ${tests})
+    get_filename_component(name ${test} NAME_WE)
+    add_test(NAME python.${name} COMMAND Python::Interpreter -B -m pytest -q -p no:cacheprovider ${test})
+    set_tests_properties(python.${name} PROPERTIES LABELS suite ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  endforeach()
+endif()

@@ -1,0 +1,19 @@
+"""`modeflow` and `python -m modeflow`: become the program that the package carries."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+
+def main() -> NoReturn:
+    program = Path(__file__).parent / "bin" / "modeflow"
+    # Python ignores these, and the program would inherit that.
+    for ignored in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(ignored, signal.SIG_DFL)
+    os.execv(program, [str(program), *sys.argv[1:]])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,135 @@
+"""An experiment from a file, a dict or keywords, as the text and arrays that the C++ reader takes."""
+
+import keyword
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from modeflow import _core
+from modeflow._values import Array, PathLike, as_array, as_matrix, as_table, is_path, toml_text
+
+ExperimentLike: TypeAlias = PathLike | Mapping[str, Any] | None
+
+_SECTIONS = ("data", "groups", "network", "run", "phase")
+
+
+def _section(value: Any, name: str) -> dict[str, Any]:
+    """A copy, in which from_ and except_ have become from and except."""
+    if not isinstance(value, Mapping):
+        raise ValueError(f"{name} must be a dict, not {type(value).__name__}")
+    if name == "groups":
+        return dict(value)
+    return {_unescaped(str(key)): entry for key, entry in value.items()}
+
+
+def _unescaped(key: str) -> str:
+    return key[:-1] if key.endswith("_") and keyword.iskeyword(key[:-1]) else key
+
+
+def _from_here(value: Any) -> Any:
+    """The paths in a file count from its folder, but those in keywords from the current one."""
+    if isinstance(value, list | tuple) and all(is_path(part) for part in value):
+        return [_from_here(part) for part in value]
+    if isinstance(value, Mapping):
+        files = ("data", "file", "inputs", "targets", "facts", "weights", "network", "phase")
+        return {key: _from_here(entry) if key in files else entry for key, entry in value.items()}
+    if isinstance(value, list | tuple) and all(isinstance(part, Mapping) for part in value):
+        return [_from_here(part) for part in value]
+    return Path(value).absolute() if is_path(value) and Path(value).is_file() else value
+
+
+def _merge(tables: dict[str, Any], settings: Mapping[str, Any]) -> None:
+    """Whole tables first, and then single keys, each into the table that has it."""
+    for name in _SECTIONS:
+        value = settings.get(name)
+        if value is None:
+            continue
+        if name == "phase":
+            phases = value if isinstance(value, list | tuple) else [value]
+            tables[name] = [_section(phase, "a phase") for phase in phases]
+        else:
+            plain_data = name == "data" and not isinstance(value, Mapping)
+            tables[name] = tables.get(name, {}) | _section({"file": value} if plain_data else value, name)
+    for key, value in _section(settings, "the keywords").items():
+        if key in _SECTIONS:
+            continue
+        name = _core.section_of(key)
+        if name != "phase":
+            tables.setdefault(name, {})[key] = value
+            continue
+        phases = tables.setdefault("phase", [{}])
+        if len(phases) != 1:
+            raise ValueError(f"{key} belongs to a phase, and there are {len(phases)}: put it in phase=[...]")
+        phases[0][key] = value
+
+
+def _take_table(value: Any, what: str) -> _core.Table | None:
+    """The table of an array, or of {"file": array, ...options}. None for a file's name or another word."""
+    options = dict(value) if isinstance(value, Mapping) else {"file": value}
+    source = options.pop("file", None)
+    return None if source is None or is_path(source) else as_table(source, options, what)
+
+
+def _take_weights(network: dict[str, Any]) -> list[Array]:
+    """Removes them from `network`, if they are arrays."""
+    given = network.get("weights")
+    if given is None or is_path(given):
+        return []
+    if isinstance(given, Mapping):
+        given = list(given.values())
+    layers = network["weights"] = [given] if getattr(given, "ndim", 3) < 3 else list(given)
+    if all(is_path(layer) or isinstance(layer, Mapping) for layer in layers):
+        return []
+    del network["weights"]
+    arrays = [as_array(layer, "each of the weights") for layer in layers]
+    # PyTorch lists each bias after its layer, and modeflow after all the layers.
+    return [as_matrix(array, "each of the weights") for array in sorted(arrays, key=lambda a: a.ndim == 1)]
+
+
+def _read_tables(file: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        _core.read_experiment(file)  # for the command line's message
+        raise ValueError(f"{file}: {error}") from None
+
+
+def load_experiment(experiment: ExperimentLike, settings: dict[str, Any]) -> _core.Experiment:
+    if is_path(experiment) and not settings:
+        return _core.read_experiment(experiment)
+    file = Path("experiment.toml")
+    if is_path(experiment):
+        file = Path(experiment)
+        experiment, settings = _read_tables(file), _from_here(settings)
+    elif not isinstance(experiment, Mapping | None):
+        raise ValueError("an experiment is a path or a dict: give a table of targets as data=...")
+    settings = dict(settings)
+    if (name := settings.pop("name", None)) is not None:
+        file = file.with_name(f"{name}.toml")
+
+    # What is not one of the tables stays, for the reader to refuse.
+    tables = {key: value for key, value in (experiment or {}).items() if key not in _SECTIONS}
+    _merge(tables, {key: value for key, value in (experiment or {}).items() if key in _SECTIONS})
+    _merge(tables, settings)
+    tables.setdefault("phase", [{}])
+
+    section = tables.setdefault("data", {})
+    apart = {key: section[key] for key in ("inputs", "facts") if key in section}
+    data = _take_table({key: section[key] for key in section if key not in apart}, "data")
+    if data is not None:
+        section = tables["data"] = apart
+    named = {}
+    places = [(section, "inputs", "the inputs")]
+    places += [(phase, "targets", f"the targets of phase {k + 1}") for k, phase in enumerate(tables["phase"])]
+    for table, key, what in places:
+        if (found := _take_table(table.get(key), what)) is not None:
+            named[what], table[key] = found, what
+    weights = _take_weights(tables.get("network", {}))
+
+    try:
+        return _core.load_experiment(toml_text(tables), file, data, weights, named)
+    except ValueError as error:
+        # The lines are those of a text that the user never saw.
+        raise ValueError(re.sub(rf"^{re.escape(str(file))}, line \d+: ", "", str(error))) from None

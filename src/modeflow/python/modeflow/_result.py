@@ -1,0 +1,82 @@
+"""What the results of all commands share."""
+
+import html
+import json
+import warnings
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from modeflow import _core
+from modeflow._figure import Figure
+from modeflow._values import Array, PathLike, thread_count
+
+
+class Notice(UserWarning):
+    """What the command line prints after `note:`."""
+
+
+class Curve(NamedTuple):
+    """Sample times, counted from the phase's start, and the values at them."""
+
+    times: Array
+    values: Array
+
+
+def notify(notices: Iterable[str], depth: int = 1) -> None:
+    """`depth` counts the package's own functions between the user's code and this one."""
+    for notice in notices:
+        warnings.warn(notice, Notice, stacklevel=depth + 2)
+
+
+def import_pandas() -> ModuleType:
+    try:
+        import pandas
+    except ImportError as error:
+        raise ImportError("to_pandas() needs pandas: pip install pandas") from error
+    module: ModuleType = pandas
+    return module
+
+
+def flat_frame(records: Iterable[Mapping[str, Any]], index: str) -> Any:
+    """A row per record, with nested keys joined by dots."""
+    return import_pandas().json_normalize(list(records)).set_index(index)
+
+
+class Result:
+    """The answer of a command. Printing it gives what the command prints; a notebook adds its figure."""
+
+    def __init__(self, report: _core.Report, notices: Iterable[str] = ()) -> None:
+        self._report = report
+        self.notices: list[str] = [*notices, *report.notices]
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """What the command prints with --json."""
+        document: dict[str, Any] = json.loads(self._report.json())
+        return document
+
+    @cached_property
+    def figures(self) -> dict[str, Figure]:
+        """The report's figures, by the names of their files."""
+        return {figure.id: Figure(figure) for figure in self._report.figures()}
+
+    @property
+    def figure(self) -> Figure:
+        """The first of `figures`."""
+        if not self.figures:
+            raise ValueError("this result has no figure")
+        return next(iter(self.figures.values()))
+
+    def save(self, folder: PathLike, *, threads: int | None = None) -> Path:
+        """Write the command's results folder. It replaces what modeflow wrote there, and nothing else."""
+        notify(self._report.save(folder, thread_count(threads)))
+        return Path(folder)
+
+    def __repr__(self) -> str:
+        return self._report.text().rstrip()
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(repr(self))}</pre>" + (self.figure._repr_html_() if self.figures else "")
