@@ -86,14 +86,15 @@ Matrix RiccatiFlow::at(double time) {
   while (time_ < settled_ && next_restart() <= time) {
     const double length = next_restart() - time_;
     Span next = span(length);
-    turn_ = turn_after(std::move(next.root), length);
+    turn_ = turn_after(std::move(next.root), length, 1e-9);
     lower_ = (next.lower.array().abs() < negligible_).select(0, next.lower);
     time_ += length;
   }
   const double length = std::max(0.0, time - time_);
   Span last = span(length);
   if (time_ >= settled_) return last.lower * turn_;
-  return last.lower * turn_after(std::move(last.root), length);
+  // This span's turn is not carried on, so a slight one is not worth its cost.
+  return last.lower * turn_after(std::move(last.root), length, 1e-5);
 }
 
 RiccatiFlow::Span RiccatiFlow::span(double length) const {
@@ -136,7 +137,7 @@ RiccatiFlow::Span RiccatiFlow::span(double length) const {
 // The rotation O with C = O·√(CᵀC), times the turn so far. C's columns can differ by hundreds of orders of
 // magnitude, which an eigensolver would not survive. So each round turns every pair of rows by the angle that
 // makes their two entries equal, which needs only the ratio of their scales.
-Matrix RiccatiFlow::turn_after(Matrix root, double length) const {
+Matrix RiccatiFlow::turn_after(Matrix root, double length, double least_angle) const {
   const Index size = root.rows();
   Vector steps = Vector::Ones(size);
   for (Index i = 1; i < size; ++i) steps(i) = std::exp((column_rates_(i) - column_rates_(i - 1)) * length);
@@ -152,7 +153,7 @@ Matrix RiccatiFlow::turn_after(Matrix root, double length) const {
       }
     }
     const double largest = angles.cwiseAbs().maxCoeff();
-    if (largest < 1e-12) break;
+    if (largest < least_angle) break;
     const Matrix turn = rotation(angles);
     total = round == 0 ? turn : Matrix(total * turn);
     if (largest < 1e-3) break;  // what is left is of the order of its square

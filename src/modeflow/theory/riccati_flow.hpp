@@ -47,7 +47,7 @@ class RiccatiFlow {
     Matrix root;   // C·e^(−column_rates·h), with C lower triangular and CᵀC = I + LᵀΦL
   };
   [[nodiscard]] Span span(double length) const;
-  [[nodiscard]] Matrix turn_after(Matrix root, double length) const;
+  [[nodiscard]] Matrix turn_after(Matrix root, double length, double least_angle) const;
   [[nodiscard]] double next_restart() const;
 
   Vector rates_;

@@ -34,7 +34,8 @@ double observed_order(Line line) {
 
 // The slope that the line should have, through its first point.
 Line nominal_slope(Line line, double order) {
-  for (std::size_t k = 0; k < line.x.size(); ++k) line.y[k] = line.y[0] * std::pow(line.x[k] / line.x[0], order);
+  for (std::size_t k = 0; k < line.x.size(); ++k)
+    line.y[k] = line.y[0] * std::pow(line.x[k] / line.x[0], order);
   return {.x = std::move(line.x), .y = std::move(line.y), .colour = black, .stroke = Stroke::dashed};
 }
 
@@ -52,7 +53,8 @@ void check_order(SuiteResult& result, Figure& figure, Claim claim, const Line& l
   claim.measure = "slope of the error on log axes";
   claim.measured = observed_order(line);
   claim.control.measured = observed_order(control);
-  claim.tolerance = {kind, 0.3, "Orders are whole numbers, or halves for noise, so 0.3 tells each from the next."};
+  claim.tolerance = {kind, 0.3,
+                     "Orders are whole numbers, or halves for noise, so 0.3 tells each from the next."};
   figure.panels[0].lines.push_back(line);
   figure.panels[0].lines.push_back(nominal_slope(line, claim.expected));
   add_check(result, std::move(claim));
@@ -90,21 +92,23 @@ void check_steppers(const SuiteContext& context, SuiteResult& result) {
     double order;
     int fewest_steps;  // short enough for the leading term to rule, long enough to stay above rounding
   };
-  const std::array rules = {Rule{Stepper::euler, 1, 400}, Rule{Stepper::rk4, 4, 120}, Rule{Stepper::dopri5, 5, 120},
-                            Rule{Stepper::fehlberg78, 8, 30}};
+  const std::array rules = {Rule{Stepper::euler, 1, 400}, Rule{Stepper::rk4, 4, 120},
+                            Rule{Stepper::dopri5, 5, 120}, Rule{Stepper::fehlberg78, 8, 30}};
   std::vector<Line> lines;
   lines.reserve(rules.size());
   for (const Rule& rule : rules) {
     lines.push_back(stepper_errors(context, rule.stepper, rule.fewest_steps, static_cast<int>(lines.size())));
   }
-  Figure figure = log_figure("convergence-steppers", "Each stepper has its nominal order",
-                             "The ODE in equal steps against the exact Riccati solution, on the paper's nine items.",
-                             "step", "largest error in an item's error");
+  Figure figure =
+      log_figure("convergence-steppers", "Each stepper has its nominal order",
+                 "The ODE in equal steps against the exact Riccati solution, on the paper's nine items.",
+                 "step", "largest error in an item's error");
   for (std::size_t k = 0; k < rules.size(); ++k) {
     const Line& neighbour = lines[k == 0 ? 1 : k - 1];
     check_order(result, figure,
                 {.id = lines[k].label + "_order",
-                 .claim = fmt::format("The error of {} falls as its step to the power {}.", lines[k].label, rules[k].order),
+                 .claim = fmt::format("The error of {} falls as its step to the power {}.", lines[k].label,
+                                      rules[k].order),
                  .source = "the method's order conditions",
                  .expected = rules[k].order,
                  .control = {neighbour.label + " in its place"}},
@@ -122,15 +126,18 @@ void check_descent(const SuiteContext& context, SuiteResult& result) {
     experiment.run.engines = {Engine::ode, Engine::descent};
     experiment.run.learning_rate = learning_rate;
     const PhaseResult phase = context.run(experiment).phases.front();
-    const Matrix gaps = phase.engine(Engine::descent).seeds[0].values - phase.engine(Engine::ode).seeds[0].values;
+    const Matrix gaps =
+        phase.engine(Engine::descent).seeds[0].values - phase.engine(Engine::ode).seeds[0].values;
     add_point(plain, learning_rate, gaps.cwiseAbs().maxCoeff());
-    if (coarser.size() > 0) add_point(extrapolated, learning_rate, (2 * gaps - coarser).cwiseAbs().maxCoeff());
+    if (coarser.size() > 0)
+      add_point(extrapolated, learning_rate, (2 * gaps - coarser).cwiseAbs().maxCoeff());
     coarser = gaps;
   }
-  Figure figure = log_figure("convergence-descent", "Descent nears the flow",
-                             "Batch descent against the ODE. Richardson extrapolation takes twice a run, less the "
-                             "run at twice its learning rate.",
-                             "learning rate", "largest error in an item's error");
+  Figure figure =
+      log_figure("convergence-descent", "Descent nears the flow",
+                 "Batch descent against the ODE. Richardson extrapolation takes twice a run, less the "
+                 "run at twice its learning rate.",
+                 "learning rate", "largest error in an item's error");
   check_order(result, figure,
               {.id = "descent_order",
                .claim = "Batch descent nears the flow in proportion to its learning rate.",
@@ -138,13 +145,14 @@ void check_descent(const SuiteContext& context, SuiteResult& result) {
                .expected = 1,
                .control = {"the extrapolated runs"}},
               plain, extrapolated);
-  check_order(result, figure,
-              {.id = "richardson_order",
-               .claim = "Two runs can cancel that error, and what is left falls as the learning rate squared.",
-               .source = "Richardson extrapolation",
-               .expected = 2,
-               .control = {"no extrapolation"}},
-              extrapolated, plain);
+  check_order(
+      result, figure,
+      {.id = "richardson_order",
+       .claim = "Two runs can cancel that error, and what is left falls as the learning rate squared.",
+       .source = "Richardson extrapolation",
+       .expected = 2,
+       .control = {"no extrapolation"}},
+      extrapolated, plain);
   result.figures.push_back(std::move(figure));
 }
 
@@ -174,11 +182,12 @@ void check_online(const SuiteContext& context, SuiteResult& result) {
     add_point(online, learning_rate, median_gap(descend(Update::online), batch));
     add_point(sampled, learning_rate, median_gap(descend(Update::sampled), batch));
   }
-  Figure figure = log_figure("convergence-online", "Online learning nears batch learning",
-                             fmt::format("Medians of {} networks, with every item at rate 0.5. Online learning shows "
-                                         "each item every epoch, in shuffled order; sampled learning shows it by chance.",
-                                         seeds),
-                             "learning rate", "largest gap in an item's error");
+  Figure figure =
+      log_figure("convergence-online", "Online learning nears batch learning",
+                 fmt::format("Medians of {} networks, with every item at rate 0.5. Online learning shows "
+                             "each item every epoch, in shuffled order; sampled learning shows it by chance.",
+                             seeds),
+                 "learning rate", "largest gap in an item's error");
   check_order(result, figure,
               {.id = "online_order",
                .claim = "Updating after each item nears batch learning in proportion to the learning rate.",
@@ -225,7 +234,8 @@ void check_gaussian_start(const SuiteContext& context, SuiteResult& result) {
                       .record = {Quantity::mode}};
     std::vector<Vector> starts(seeds);
     const Results results = context.run(experiment, [&](const Snapshot& at) {
-      if (at.engine == Engine::ode && at.sample == 0) starts[at.member] = starting_strengths(at.task, at.weights);
+      if (at.engine == Engine::ode && at.sample == 0)
+        starts[at.member] = starting_strengths(at.task, at.weights);
     });
     const PhaseResult& phase = results.phases.front();
     const EngineResult& flow = phase.engine(Engine::ode);
@@ -233,11 +243,12 @@ void check_gaussian_start(const SuiteContext& context, SuiteResult& result) {
     add_point(common_start, a0, median_gap(phase.engine(Engine::decoupled), flow));
     add_point(own_start, a0, median_gap(from_starting_strengths(phase, starts), flow));
   }
-  Figure figure = log_figure("convergence-start", "Theory nears a randomly started network as its weights shrink",
-                             fmt::format("Three predictions against the ODE on the paper's eight items, as medians of "
-                                         "{} networks. Only the Riccati solution converges.",
-                                         seeds),
-                             "a0", "largest error in a mode's strength");
+  Figure figure =
+      log_figure("convergence-start", "Theory nears a randomly started network as its weights shrink",
+                 fmt::format("Three predictions against the ODE on the paper's eight items, as medians of "
+                             "{} networks. Only the Riccati solution converges.",
+                             seeds),
+                 "a0", "largest error in a mode's strength");
   check_order(result, figure,
               {.id = "gaussian_start_order",
                .claim = "From random weights, the Riccati solution's error falls in proportion to a0.",

@@ -56,13 +56,15 @@ void check_integration_curve(const SuiteContext& context, SuiteResult& result) {
 
   Figure figure{.id = "exact-integration",
                 .title = "Learning a new item, in closed form",
-                .caption = "One network from random weights with a0 = 1e-5. Theory (dashed) is given only the "
-                           "starting weights, and carries its own weights from pretraining into full "
-                           "interleaving. Solid lines are the ODE.",
+                .caption =
+                    "One network from random weights with a0 = 1e-5. Theory (dashed) is given only the "
+                    "starting weights, and carries its own weights from pretraining into full "
+                    "interleaving. Solid lines are the ODE.",
                 .columns = 2};
   for (const PhaseResult& phase : results.phases) {
     const bool pretraining = &phase == &results.phases.front();
-    Panel panel = overlay_panel(pretraining ? "Pretraining on eight items" : "Then all nine", "error per item");
+    Panel panel =
+        overlay_panel(pretraining ? "Pretraining on eight items" : "Then all nine", "error per item");
     int colour = 0;
     for (const char* name : {"sparrowhawk", "birds", "fish", "plants"}) {
       overlay_theory(panel, phase, error_rows(results.experiment, phase, name), name, colour++);
@@ -70,21 +72,25 @@ void check_integration_curve(const SuiteContext& context, SuiteResult& result) {
     explain_strokes(panel);
     figure.panels.push_back(std::move(panel));
 
-    const auto gap = [&](Engine engine) { return largest_gap(phase, engine, phase, Engine::ode, Quantity::error); };
-    add_check(result,
-              {.id = pretraining ? "random_start" : "integration_curve",
-               .claim = pretraining
-                            ? "From small random weights, the Riccati solution follows every item through pretraining."
-                            : "The Riccati solution then gives the whole curve of integrating the sparrowhawk by full "
-                              "interleaving: the fast drop, the plateau and the new mode.",
-               .source = paper(pretraining ? "fig. 6" : "fig. 9, which has only a simulation"),
-               .figure = figure.id,
-               .measure = "largest difference from the ODE in any item's error",
-               .measured = gap(Engine::theory),
-               .tolerance = {CheckKind::approximation, phase.theory.expected_error,
-                             "The bound that theory states before the run, from how unevenly the starting layers "
-                             "are balanced. It shrinks with a0."},
-               .control = {"the paper's eq. 2.2, with every mode starting at a0", gap(Engine::decoupled)}});
+    const auto gap = [&](Engine engine) {
+      return largest_gap(phase, engine, phase, Engine::ode, Quantity::error);
+    };
+    add_check(
+        result,
+        {.id = pretraining ? "random_start" : "integration_curve",
+         .claim =
+             pretraining
+                 ? "From small random weights, the Riccati solution follows every item through pretraining."
+                 : "The Riccati solution then gives the whole curve of integrating the sparrowhawk by full "
+                   "interleaving: the fast drop, the plateau and the new mode.",
+         .source = paper(pretraining ? "fig. 6" : "fig. 9, which has only a simulation"),
+         .figure = figure.id,
+         .measure = "largest difference from the ODE in any item's error",
+         .measured = gap(Engine::theory),
+         .tolerance = {CheckKind::approximation, phase.theory.expected_error,
+                       "The bound that theory states before the run, from how unevenly the starting layers "
+                       "are balanced. It shrinks with a0."},
+         .control = {"the paper's eq. 2.2, with every mode starting at a0", gap(Engine::decoupled)}});
   }
   result.figures.push_back(std::move(figure));
 }

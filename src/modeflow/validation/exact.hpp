@@ -18,8 +18,8 @@ void check_integration_curve(const SuiteContext& context, SuiteResult& result);
 // Settings under which the ODE's own error is rounding.
 RunSettings theory_and_tight_ode(int intervals, std::vector<Quantity> record);
 
-// The largest difference between two engines in one quantity, for their first networks, which must share their
-// sample times. An engine that gave no curves counts as 0 throughout.
+// The largest difference between two engines in one quantity, for their first networks, which must share
+// their sample times. An engine that gave no curves counts as 0 throughout.
 double largest_gap(const PhaseResult& first, Engine first_engine, const PhaseResult& second,
                    Engine second_engine, Quantity quantity);
 

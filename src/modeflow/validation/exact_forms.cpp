@@ -76,7 +76,8 @@ void pose_correlated(Experiment& experiment, Random& random, int number) {
   for (double& size : sizes) size = random.uniform(0.5, 1.5);
   const Matrix directions = random_orthonormal(sizes.size() + 2, sizes.size(), random);
   const Matrix scaled = modes.u * sizes.asDiagonal();
-  experiment.inputs = number % 2 == 0 ? given_inputs(scaled * directions.transpose()) : target_inputs(*experiment.data);
+  experiment.inputs =
+      number % 2 == 0 ? given_inputs(scaled * directions.transpose()) : target_inputs(*experiment.data);
   experiment.network.init = Init::aligned;
   experiment.network.hidden = {12};
 }
@@ -129,8 +130,10 @@ constexpr const char* riccati = "Fukumizu (1998); Braun et al. (2022)";
 constexpr const char* imbalanced = "Dominé et al. (2024)";
 
 std::vector<Family> families() {
-  const auto claim = [](const char* id, const char* text, std::string source, const char* figure, const char* control) {
-    return Claim{.id = id, .claim = text, .source = std::move(source), .figure = figure, .control = {control}};
+  const auto claim = [](const char* id, const char* text, std::string source, const char* figure,
+                        const char* control) {
+    return Claim{
+        .id = id, .claim = text, .source = std::move(source), .figure = figure, .control = {control}};
   };
   return {
       {claim("shallow", "A network with no hidden layer has a closed form, for any inputs and rates.",
@@ -141,32 +144,38 @@ std::vector<Family> families() {
              "a linear differential equation", "exact-linear", "every item at rate 1"),
        "Only the middle layer of three learns", pose_one_layer, ignore_rates},
       {claim("correlated_inputs",
-             "Correlated inputs that share the data's modes, as in an auto-associator, leave each mode to learn "
+             "Correlated inputs that share the data's modes, as in an auto-associator, leave each mode to "
+             "learn "
              "on its own.",
              paper("eq. 2.3"), "exact-modes", "one-hot inputs"),
        "Correlated inputs", pose_correlated, [](Experiment& experiment) { experiment.inputs = {}; }},
-      {claim("unbalanced_modes", "A mode that starts stronger in one layer than in the other has a closed form too.",
-             saxe, "exact-modes", "the same starting outputs, from equal layers"),
+      {claim("unbalanced_modes",
+             "A mode that starts stronger in one layer than in the other has a closed form too.", saxe,
+             "exact-modes", "the same starting outputs, from equal layers"),
        "Unequal layers", pose_unbalanced, even_out_layers},
       {claim("depths_2_to_5", "With 2 to 5 layers, each mode's curve follows from one integral.", saxe,
              "exact-deep", "one layer more"),
        "Four layers", pose_deep, [](Experiment& experiment) { experiment.network.hidden->push_back(8); }},
       {claim("riccati",
-             "Two balanced layers have a closed form from any directions, with bottlenecks, duplicate items and "
+             "Two balanced layers have a closed form from any directions, with bottlenecks, duplicate items "
+             "and "
              "a0 = 1e-5 too.",
              riccati, "exact-riccati", "weights that line up with the modes, as eq. 2.2 assumes"),
        "Balanced layers in random directions", pose_balanced,
        [](Experiment& experiment) { experiment.network.init = Init::aligned; }},
-      {claim("riccati_imbalance", "It still holds if one layer is larger than the other by the same amount in every direction.",
+      {claim("riccati_imbalance",
+             "It still holds if one layer is larger than the other by the same amount in every direction.",
              imbalanced, "exact-riccati", "the imbalance ignored"),
        "The output layer starts larger", pose_imbalanced, ignore_imbalance},
-      {claim("hidden_similarity", "It gives the similarity of the items' hidden patterns as well as the outputs.",
-             imbalanced, "exact-deep", "the imbalance ignored"),
+      {claim("hidden_similarity",
+             "It gives the similarity of the items' hidden patterns as well as the outputs.", imbalanced,
+             "exact-deep", "the imbalance ignored"),
        "Hidden similarity to the first item", pose_imbalanced, ignore_imbalance, Quantity::similarity}};
 }
 
 Panel first_problem_panel(const Family& family, const PhaseResult& phase) {
-  Panel panel = overlay_panel(family.panel, family.quantity == Quantity::error ? "item's error" : "dot product");
+  Panel panel =
+      overlay_panel(family.panel, family.quantity == Quantity::error ? "item's error" : "dot product");
   const std::vector<Index> rows = phase.rows(family.quantity);
   for (int item = 0; item < items_drawn; ++item) {
     overlay_theory(panel, phase, {rows[item]}, fmt::format("item {}", item + 1), item);
@@ -186,16 +195,18 @@ Panel check_family(const SuiteContext& context, Family family, SuiteResult& resu
     // An approximation that happens to be close does not bear the claim out.
     const PhaseResult nothing;
     const PhaseResult& answer = phase.theory.basis == Basis::exact ? phase : nothing;
-    claim.measured = std::max(claim.measured, largest_gap(answer, Engine::theory, phase, Engine::ode, family.quantity));
+    claim.measured =
+        std::max(claim.measured, largest_gap(answer, Engine::theory, phase, Engine::ode, family.quantity));
 
     family.misread(experiment);
     experiment.run.engines = {Engine::theory};
-    const double wrong =
-        largest_gap(context.run(experiment).phases.front(), Engine::theory, phase, Engine::ode, family.quantity);
+    const double wrong = largest_gap(context.run(experiment).phases.front(), Engine::theory, phase,
+                                     Engine::ode, family.quantity);
     claim.control.measured = number == 0 ? wrong : std::min(claim.control.measured, wrong);
   }
-  claim.measure = fmt::format("largest difference from the ODE in any {}, over {} random problems",
-                              family.quantity == Quantity::error ? "item's error" : "similarity", problems_per_form);
+  claim.measure =
+      fmt::format("largest difference from the ODE in any {}, over {} random problems",
+                  family.quantity == Quantity::error ? "item's error" : "similarity", problems_per_form);
   claim.tolerance = rounding();
   add_check(result, std::move(claim));
   return panel;
@@ -204,10 +215,11 @@ Panel check_family(const SuiteContext& context, Family family, SuiteResult& resu
 }  // namespace
 
 void check_forms_on_random_problems(const SuiteContext& context, SuiteResult& result) {
-  std::vector<Figure> figures = {{.id = "exact-linear", .title = "When the learning equation is linear"},
-                                 {.id = "exact-modes", .title = "Modes that learn on their own"},
-                                 {.id = "exact-riccati", .title = "The Riccati solution"},
-                                 {.id = "exact-deep", .title = "More layers, and what the hidden layer holds"}};
+  std::vector<Figure> figures = {
+      {.id = "exact-linear", .title = "When the learning equation is linear"},
+      {.id = "exact-modes", .title = "Modes that learn on their own"},
+      {.id = "exact-riccati", .title = "The Riccati solution"},
+      {.id = "exact-deep", .title = "More layers, and what the hidden layer holds"}};
   for (const Family& family : families()) {
     Figure& figure = *std::ranges::find(figures, family.claim.figure, &Figure::id);
     figure.panels.push_back(check_family(context, family, result));
@@ -215,7 +227,8 @@ void check_forms_on_random_problems(const SuiteContext& context, SuiteResult& re
   for (Figure& figure : figures) {
     figure.columns = 2;
     figure.caption = fmt::format(
-        "Each panel is the first of its check's {} random problems. Solid lines are the ODE, dashed lines the "
+        "Each panel is the first of its check's {} random problems. Solid lines are the ODE, dashed lines "
+        "the "
         "closed form, and the strip below is their difference.",
         problems_per_form);
     result.figures.push_back(std::move(figure));

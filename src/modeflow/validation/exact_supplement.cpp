@@ -33,18 +33,20 @@ struct Change {
   const char* claim;
 };
 
-constexpr std::array changes = {
-    Change{"orthogonal", 2, "The second mode is new",
-           "The Riccati solution follows a network that must turn its one mode and add a second, orthogonal one."},
-    Change{"overlapping", 1, "The second mode overlaps the old one",
-           "It does so too if the second mode overlaps what was learned, where the modes do not learn on their own."}};
+constexpr std::array changes = {Change{"orthogonal", 2, "The second mode is new",
+                                       "The Riccati solution follows a network that must turn its one mode "
+                                       "and add a second, orthogonal one."},
+                                Change{"overlapping", 1, "The second mode overlaps the old one",
+                                       "It does so too if the second mode overlaps what was learned, where "
+                                       "the modes do not learn on their own."}};
 
 Experiment supplement_experiment(const Directions& directions) {
   const Eigen::Vector3d learned(overlap, std::sqrt(1 - overlap * overlap), 0);
-  Experiment experiment{.data = share(unnamed_dataset(directions.mode(strengths[0], learned))),
-                        .network = {.hidden = std::vector{2}, .init = Init::aligned, .a0 = 1e-5},
-                        .run = theory_and_tight_ode(120, {Quantity::mode}),
-                        .phases = {{.name = "first", .time = 4, .save_weights = true, .sampling = Sampling{.intervals = 1}}}};
+  Experiment experiment{
+      .data = share(unnamed_dataset(directions.mode(strengths[0], learned))),
+      .network = {.hidden = std::vector{2}, .init = Init::aligned, .a0 = 1e-5},
+      .run = theory_and_tight_ode(120, {Quantity::mode}),
+      .phases = {{.name = "first", .time = 4, .save_weights = true, .sampling = Sampling{.intervals = 1}}}};
   for (const Change& change : changes) {
     const Matrix targets = directions.mode(strengths[0], Eigen::Vector3d::UnitX()) +
                            directions.mode(strengths[1], Eigen::Vector3d::Unit(change.second_mode));
@@ -55,7 +57,8 @@ Experiment supplement_experiment(const Directions& directions) {
 }
 
 // The supplement's prediction: the mode alone, from its strength in each layer as the targets change.
-Line mode_alone(const Weights& start, const Directions& directions, Index direction, double strength, Line line) {
+Line mode_alone(const Weights& start, const Directions& directions, Index direction, double strength,
+                Line line) {
   const Vector in = start[0] * directions.inputs.col(direction);
   const Vector out = start[1].transpose() * directions.outputs.col(direction);
   const Vector unit = (in + out).normalized();
@@ -75,9 +78,10 @@ void check_supplement(const SuiteContext& context, SuiteResult& result) {
 
   Figure figure{.id = "exact-supplement",
                 .title = "The supplement's two-mode experiment",
-                .caption = "A network with 100 inputs, 2 hidden units and 400 outputs has learned one mode. The "
-                           "targets then change to two modes, of strengths 5 and 2. Dotted lines are the "
-                           "supplement's prediction, in which each mode learns on its own.",
+                .caption =
+                    "A network with 100 inputs, 2 hidden units and 400 outputs has learned one mode. The "
+                    "targets then change to two modes, of strengths 5 and 2. Dotted lines are the "
+                    "supplement's prediction, in which each mode learns on its own.",
                 .columns = 2};
   for (const Change& change : changes) {
     const PhaseResult& phase = results.phase(change.phase);
@@ -89,7 +93,8 @@ void check_supplement(const SuiteContext& context, SuiteResult& result) {
       const Line flow = seed_line(phase, Engine::ode, rows, {.colour = mode});
       const Line& alone = panel.lines.emplace_back(
           mode_alone(start, directions, mode == 0 ? 0 : change.second_mode, strengths[mode], flow));
-      for (std::size_t k = 0; k < flow.y.size(); ++k) alone_gap = std::max(alone_gap, std::abs(alone.y[k] - flow.y[k]));
+      for (std::size_t k = 0; k < flow.y.size(); ++k)
+        alone_gap = std::max(alone_gap, std::abs(alone.y[k] - flow.y[k]));
     }
     explain_strokes(panel);
     panel.lines.push_back(legend_entry("each mode alone", Stroke::dotted));
