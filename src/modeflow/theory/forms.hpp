@@ -18,7 +18,7 @@ namespace modeflow {
 inline constexpr double weight_rounding = 4 * std::numeric_limits<double>::epsilon();
 
 // How far a relative doubt in the weights can move an item's error, as a fraction of Outset::error_scale.
-inline constexpr double inherited_margin = 1;
+inline constexpr double inherited_margin = 0.5;
 
 // One network as a phase begins.
 struct Outset {

@@ -57,7 +57,7 @@ Svd ranked_svd(const Matrix& a) {
 double inherited_doubt(const Standing& earlier, const Side& side, double scale) {
   if (!side.directions || side.gains.size() == 0) return 0;
   const double least = side.gains.minCoeff() / scale;
-  return earlier.idle_error + earlier.weight_error * std::max(1.0, earlier.idle_scale / least / 8);
+  return earlier.idle_error + earlier.weight_error * std::max(1.0, earlier.idle_scale / least / 16);
 }
 
 }  // namespace

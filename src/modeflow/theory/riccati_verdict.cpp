@@ -135,17 +135,17 @@ RiccatiVerdict judge(const Outset& outset, const RiccatiStart& start, const Eche
     from_modes = std::hypot(from_modes, std::min(doubts(j), 2.0) * gain * stake);
   }
   const double grown = std::max(norm, std::sqrt(2 * start.rates.maxCoeff()));
-  const double from_rest = gain * ((uneven + std::min(idle_product, 4 * uneven)) * input +
-                                   untrained * (turn_error * grown + drift * idle_output));
+  const double from_rest = gain * ((uneven + std::min(idle_product, 4 * uneven)) / 4 * input +
+                                   untrained * (turn_error / 8 * grown + drift * idle_output));
 
   Standing& standing = verdict.standing;
   standing.expected_error =
-      2 * from_modes + 2 * residual * from_rest +
+      from_modes + 2 * residual * from_rest +
       (inherited_margin * earlier.weight_error + 4 * moments.colour()) * outset.error_scale;
   standing.weight_error = std::max(earlier.weight_error, doubts.size() > 0 ? doubts.maxCoeff() : drift);
   standing.imbalance_error = (drifts ? uneven : 0) + moments.colour() * grown * grown;
   standing.turn_error += turn_error;
-  const double idle_turn = verdict.sees_untrained ? turn_error * std::min(1.0, untrained / grown * 4) : 0;
+  const double idle_turn = verdict.sees_untrained ? turn_error * std::min(1.0, untrained / grown) : 0;
   standing.idle_error += drift + idle_turn;
   standing.idle_scale = std::max({earlier.idle_scale, start.first_root * std::max(idle_input, untrained),
                                   start.second_root * idle_output});
