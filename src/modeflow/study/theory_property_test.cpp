@@ -132,10 +132,15 @@ std::vector<PhaseResult> phases_with_theory(Experiment experiment) {
 
 TEST(TheoryProperty, NeverClaimsMoreThanItDelivers) {
   const char* asked = std::getenv("MODEFLOW_THEORY_CASES");
-  const int cases = asked != nullptr ? std::stoi(asked) : 150;
+  const int cases = asked != nullptr ? std::stoi(asked) : 600;
   std::map<std::string, std::vector<double>> exact_errors;
   std::map<std::string, std::vector<double>> shares_of_bound;
-  for (int number = 1; number <= cases; ++number) {
+  // Rare, hard cases: left-out items with large or inherited errors, modes that must change sign, and inputs
+  // that are not quite white.
+  std::vector<int> numbers = {1031, 17093, 19447, 34597, 39366, 51000, 69283, 76844, 92350, 96882};
+  std::erase_if(numbers, [&](int number) { return number <= cases; });
+  for (int number = 1; number <= cases; ++number) numbers.push_back(number);
+  for (const int number : numbers) {
     for (const PhaseResult& phase : phases_with_theory(random_case(number))) {
       const Standing& standing = phase.theory;
       const double error = phase.gap(Engine::theory, Engine::ode, Quantity::error).largest;

@@ -60,7 +60,7 @@ LearningMode learning_mode(const Moments& moments, const ModeFrames& frames, Ind
 // The relative doubt in a mode's strength, if every layer is off by `noise` times its largest weights.
 double mode_doubt(const Moments& moments, const ModeFrames& frames, const LearningMode& learning, Index mode,
                   double noise) {
-  if (noise == 0 || frames.s(mode) == 0) return noise;
+  if (frames.s(mode) == 0) return noise;
   double largest = 0;
   for (const int layer : moments.learning_layers()) {
     largest = std::max(largest, frames.norms(layer) / std::sqrt(moments.task().projection_rates[layer]));
@@ -77,10 +77,9 @@ std::optional<Candidate> solve_decoupled_modes(const Outset& outset) {
   std::optional<ModeFrames> frames = find_mode_frames(moments, outset.weights);
   if (!frames) return {};
 
-  // Weights that fit with no rounding at all, such as zeros, stay on a saddle for good.
+  if (frames->on_saddle) return no_candidate(std::string(saddle_reason));
   const Standing& earlier = outset.earlier;
-  const double noise = earlier.weight_error + (frames->misfit > 0 ? frames->misfit + weight_rounding : 0);
-  if (frames->on_saddle && noise > 0) return no_candidate(std::string(saddle_reason));
+  const double noise = earlier.weight_error + frames->misfit + weight_rounding;
 
   DecoupledCurve curve;
   double doubt = noise;

@@ -139,9 +139,11 @@ double ModeCurve::sensitivity() const {
     const double growing = std::abs(pair.input * start_(0) + pair.output * start_(1));
     return 1 + std::sqrt(std::abs(s_) / d_) / growing;
   }
-  // A mode that must change sign passes the origin, where it is slowest.
-  const double slowest = others(std::max(0.0, sign_ * start_(weakest_layer_)));
-  return 1 + others(weakest_for(s_ / d_)) / slowest;
+  const double fastest = others(weakest_for(s_ / d_));
+  const double weakest = sign_ * start_(weakest_layer_);
+  if (weakest >= 0) return 1 + fastest / others(weakest);
+  // A mode that must change sign is slowest at 0, where its speed is a difference of the layers' squares.
+  return 1 + fastest / others(0) * (1 - weakest / least_lead_);
 }
 
 }  // namespace modeflow

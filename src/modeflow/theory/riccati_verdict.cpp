@@ -67,9 +67,11 @@ Vector mode_doubts(const Outset& outset, const RiccatiStart& start, const Echelo
   const double colour = outset.moments->colour();
   Matrix magnified = Matrix::Zero(count, count);
   for (Index j = 0; j < count; ++j) {
-    // The ignored imbalance feeds a mode's fading row into its growing one.
+    // The ignored imbalance feeds a mode's fading row into its growing one, and ignored colour any row.
     const Index mode = learned[j];
-    magnified(j, j) = noise + uneven * start.q.row(start.fading_row(mode)).norm() / (4 * start.rates(mode));
+    const double fed =
+        uneven * start.q.row(start.fading_row(mode)).norm() + colour * std::pow(start.squared_norm, 1.5);
+    magnified(j, j) = noise + fed / (4 * start.rates(mode));
   }
   const Matrix triangle = form.lower(learned, Eigen::seqN(0, count));
   triangle.triangularView<Eigen::Lower>().solveInPlace(magnified);

@@ -25,6 +25,13 @@ double error_scale(const Task& task, const Weights& start) {
                    predicted.rowwise().squaredNorm().maxCoeff(), item_errors(task, predicted).maxCoeff()});
 }
 
+// The largest squared output of the least-squares fit, which for a left-out item can far exceed every target.
+double largest_fitted_output(const Moments& moments) {
+  if (moments.task().inputs.has_units()) return 0;
+  const Matrix fit = moments.on_all_inputs(moments.cross() * moments.power().cwiseInverse().asDiagonal());
+  return std::pow(largest_column(moments.for_items(fit)), 2);
+}
+
 Candidate best_candidate(const Outset& outset) {
   const Moments& moments = *outset.moments;
   if (moments.learning_layers().empty()) return solve_at_rest(outset, "every layer is frozen");
@@ -94,11 +101,15 @@ struct PaperCurve {
 struct Theory::Shared {
   std::optional<std::string> obstacle;
   std::shared_ptr<const Moments> moments;  // unless there is an obstacle
+  double fitted_output = 0;
 };
 
 Theory::Theory(const Task& task) {
   Shared shared{.obstacle = obstacle_to_theory(task)};
-  if (!shared.obstacle) shared.moments = std::make_shared<const Moments>(task);
+  if (!shared.obstacle) {
+    shared.moments = std::make_shared<const Moments>(task);
+    shared.fitted_output = largest_fitted_output(*shared.moments);
+  }
   shared_ = std::make_shared<const Shared>(std::move(shared));
 }
 
@@ -106,7 +117,7 @@ ClosedForm Theory::solve(const Weights& start, const Standing& earlier) const {
   if (shared_->obstacle) return no_form(*shared_->obstacle);
   if (earlier.basis == Basis::none) return no_form("it starts from a phase that has no closed form");
   const Task& task = shared_->moments->task();
-  Outset outset{shared_->moments, start, earlier, error_scale(task, start)};
+  Outset outset{shared_->moments, start, earlier, std::max(error_scale(task, start), shared_->fitted_output)};
   if (task.redrawn && earlier.turn_error > 0) {
     // Fresh weights do not turn with the hidden layer, so its rotation now shows in the outputs.
     outset.earlier.basis = Basis::approximate;

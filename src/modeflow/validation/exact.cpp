@@ -87,9 +87,7 @@ void check_integration_curve(const SuiteContext& context, SuiteResult& result) {
          .figure = figure.id,
          .measure = "largest difference from the ODE in any item's error",
          .measured = gap(Engine::theory),
-         .tolerance = {CheckKind::approximation, phase.theory.expected_error,
-                       "The bound that theory states before the run, from how unevenly the starting layers "
-                       "are balanced. It shrinks with a0."},
+         .tolerance = stated_by_theory(phase.theory.expected_error),
          .control = {"the paper's eq. 2.2, with every mode starting at a0", gap(Engine::decoupled)}});
   }
   result.figures.push_back(std::move(figure));

@@ -5,6 +5,8 @@
 
 #include "modeflow/base/error.hpp"
 #include "modeflow/validation/autoassociator.hpp"
+#include "modeflow/validation/convergence.hpp"
+#include "modeflow/validation/exact.hpp"
 #include "modeflow/validation/integration.hpp"
 #include "modeflow/validation/pretraining.hpp"
 #include "modeflow/validation/replay.hpp"
@@ -21,6 +23,10 @@ const std::vector<Suite>& suites() {
       {"replay", "how little replay is enough (2020, fig. 11)", suite::replay},
       {"autoassociator", "a new item, pattern completion and naming without labels (2020, §3a and §3b)",
        suite::autoassociator},
+      {"exact", "each closed form against the ODE, on random problems and on new-item integration",
+       suite::exact},
+      {"convergence", "the order of each stepper, of descent and of theory from a random start",
+       suite::convergence},
       {"schema", "schema-consistent learning in nonlinear networks (2013, all simulations)", schema_suite},
   };
   return all;
