@@ -38,6 +38,7 @@ struct Standing {
   double imbalance_error = 0;  // the part of the imbalance that was ignored
   double idle_error = 0;       // the relative doubt in the weights that stayed small ...
   double idle_scale = 0;       // ... and their size
+  double saddle_error = 0;     // how far rounding may have grown along a mode that the weights lack
   double turn_error = 0;       // the doubt in the hidden layer's rotation, in radians
 };
 

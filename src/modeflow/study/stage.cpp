@@ -50,7 +50,9 @@ Stage::Stage(const Experiment& experiment, std::size_t index, const Member& typi
   } else {
     convergence_.emplace(task_, typical.small_scale);
   }
-  if (run.uses(Engine::theory) || run.uses(Engine::decoupled)) theory_.emplace(task_);
+  if (run.uses(Engine::theory) || run.uses(Engine::decoupled)) {
+    theory_ = convergence_ ? Theory(task_) : Theory(task_, times_.back());
+  }
   if (run.uses(Engine::ode)) {
     flow_.emplace(task_,
                   FlowOptions{.stepper = run.stepper,

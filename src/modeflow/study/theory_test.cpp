@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "modeflow/io/table.hpp"
+#include "modeflow/linalg/random_matrix.hpp"
 #include "modeflow/model/hierarchy.hpp"
 #include "modeflow/study/run.hpp"
 #include "modeflow/testing/files.hpp"
@@ -72,6 +73,19 @@ TEST(TheoryRun, BalancedStartsAreExactWithDuplicateItemsAndNewTargets) {
         {.time = 2, .targets = share(data)}, {.time = 2}, {.time = 10, .targets = experiment.data}};
     expect_exact(experiment);
   }
+}
+
+// Such a start cannot reach the data without a mode passing through 0, so it heads for a saddle.
+TEST(TheoryRun, ABalancedStartWithTheWrongDeterminantIsExactUntilRoundingCanMatter) {
+  Experiment experiment{.data = share(unnamed_dataset(Eigen::Vector3d(3, 2, 1).asDiagonal())),
+                        .phases = {{.time = 10}}};
+  Random random(1);
+  const Vector normal = random_orthonormal(3, 1, random);
+  const Matrix mirror = Matrix::Identity(3, 3) - 2 * normal * normal.transpose();
+  experiment.network.weights = {0.1 * Matrix::Identity(3, 3), 0.1 * mirror};
+  expect_exact(experiment);
+  experiment.phases.assign(5, {.time = 10});
+  EXPECT_EQ(beside_ode(experiment).phases.back().theory.basis, Basis::none);
 }
 
 TEST(TheoryRun, FollowsPretrainingAndInterleavingFromAGaussianStart) {

@@ -79,7 +79,8 @@ std::optional<Candidate> solve_decoupled_modes(const Outset& outset) {
 
   if (frames->on_saddle) return no_candidate(std::string(saddle_reason));
   const Standing& earlier = outset.earlier;
-  const double noise = earlier.weight_error + frames->misfit + weight_rounding;
+  const double noise = earlier.weight_error + earlier.saddle_error / frames->norms.maxCoeff() +
+                       frames->misfit + weight_rounding;
 
   DecoupledCurve curve;
   double doubt = noise;

@@ -26,6 +26,7 @@ struct Outset {
   const Weights& weights;
   Standing earlier;
   double error_scale = 0;  // the largest squared target, output or error of any item
+  double horizon = 0;      // the longest that the phase lasts
 };
 
 // A form's answer, before Theory gives it a basis. Without a trajectory, `reason` is the failed assumption.

@@ -20,15 +20,27 @@ std::vector<Index> learned_modes(const RiccatiStart& start, const Echelon& form)
   return modes;
 }
 
-// Whether a mode without a column would take one, spare or from a weaker mode, if rounding gave it a start.
-bool on_saddle(const RiccatiStart& start, const Echelon& form) {
+// A mode without a column takes one, spare or from a weaker mode, if rounding gives it a start. Half of all
+// balanced starts on square data lack a mode so. The closed form stays on the saddle, which is right until
+// then.
+struct Saddle {
+  double seed = 0;    // how far rounding can have grown by the end of the phase
+  double output = 0;  // what that can add to the outputs
+};
+
+Saddle saddle_doubt(const Outset& outset, const RiccatiStart& start, const Echelon& form,
+                    const std::vector<Index>& learned, double noise, double idle, double grown) {
+  Index mode = 0;
+  while (mode < std::ssize(learned) && learned[mode] == mode) ++mode;
   const bool full = std::ssize(form.pivots) == start.q.cols();
-  for (Index mode = 0; mode < start.modes(); ++mode) {
-    if (std::ranges::binary_search(form.pivots, mode)) continue;
-    const bool would_grow = !full || start.rates(mode) > start.rates(form.pivots.back());
-    if (would_grow && start.squared_norm > 0) return true;
-  }
-  return false;
+  if (mode == start.modes() || (full && start.rates(mode) <= start.rates(form.pivots.back()))) return {};
+  const double time = start.clock * outset.horizon;
+  const double seed =
+      (noise + form.remainders(mode) + weight_rounding * grown) * std::exp(start.rates(mode) * time);
+  // The seed shows in the outputs through its own square, and through what shares its hidden direction.
+  const double fading = std::sqrt(start.squared_norm) * std::exp(-start.rates(start.modes() - 1) * time);
+  const bool displaces = mode < std::ssize(learned);
+  return {seed, seed * (seed + (displaces ? grown : idle + fading))};
 }
 
 // By how much a mode outgrows the idle rows: Λ − |λ|/2, without the cancellation.
@@ -58,12 +70,10 @@ double settling_time(const RiccatiStart& start, const Echelon& form, const std::
 // The relative doubt in each learned mode's size. A mode grows from its row's part outside the rows above, so
 // doubts in the rows are magnified by the inverse of their triangle.
 Vector mode_doubts(const Outset& outset, const RiccatiStart& start, const Echelon& form,
-                   const std::vector<Index>& learned, double uneven) {
+                   const std::vector<Index>& learned, double uneven, double noise) {
   const Standing& earlier = outset.earlier;
   const auto count = std::ssize(learned);
-  const double noise =
-      weight_rounding * std::sqrt(start.squared_norm) +
-      earlier.idle_error * earlier.idle_scale / std::min(start.first_root, start.second_root);
+
   const double colour = outset.moments->colour();
   Matrix magnified = Matrix::Zero(count, count);
   for (Index j = 0; j < count; ++j) {
@@ -100,13 +110,16 @@ RiccatiVerdict judge(const Outset& outset, const RiccatiStart& start, const Eche
   const double uneven = start.uneven + earlier.imbalance_error;
   const double untrained = largest_column(moments.for_items(start.untrained)) / start.first_root;
   const double norm = std::sqrt(start.squared_norm);
+  const double grown = std::max(norm, std::sqrt(2 * start.rates.maxCoeff()));
+  const double least_root = std::min(start.first_root, start.second_root);
+  const double noise =
+      weight_rounding * norm + (earlier.idle_error * earlier.idle_scale + earlier.saddle_error) / least_root;
 
   RiccatiVerdict verdict{.standing = earlier};
   verdict.balanced =
       start.uneven <= rounding_level * start.squared_norm && moments.colour() <= 100 * rounding_level;
   verdict.sees_untrained = untrained > rounding_level * norm;
-  verdict.on_saddle = on_saddle(start, form);
-  if (verdict.on_saddle) return verdict;
+
   const std::vector<Index> learned = learned_modes(start, form);
   verdict.settled = std::min(settling_time(start, form, learned), longest_time);
 
@@ -114,6 +127,11 @@ RiccatiVerdict judge(const Outset& outset, const RiccatiStart& start, const Eche
   const double idle_input = norm_of(start.q.middleRows(start.idle_input_row(), start.idle_inputs()));
   const double idle_output = norm_of(start.q.middleRows(start.idle_output_row(), start.idle_outputs()));
   const double idle_product = idle_input * idle_output;
+  const double fed = (uneven + moments.colour() * grown * grown) / grown;
+  const Saddle saddle = saddle_doubt(outset, start, form, learned, noise + fed,
+                                     std::max({idle_input, idle_output, untrained}), grown);
+  verdict.on_saddle = !(saddle.seed < grown / 100);
+  if (verdict.on_saddle) return verdict;
   const bool drifts = uneven > rounding_level * start.squared_norm;
   verdict.stop = !drifts                      ? longest_time
                  : idle_product <= 4 * uneven ? verdict.settled
@@ -121,7 +139,7 @@ RiccatiVerdict judge(const Outset& outset, const RiccatiStart& start, const Eche
   const double drift = drifts ? std::min(1.0, uneven * verdict.stop / 2) : 0;
 
   // An item's error moves by twice its residual times the change in its output.
-  const Vector doubts = mode_doubts(outset, start, form, learned, uneven);
+  const Vector doubts = mode_doubts(outset, start, form, learned, uneven, noise);
   const Matrix along_modes = moments.for_items(moments.on_all_inputs(moments.modes().v.transpose()));
   const Vector reach = along_modes.cwiseAbs().rowwise().maxCoeff();
   const double input = task.inputs.has_units() ? 1 : task.inputs.patterns.rowwise().norm().maxCoeff();
@@ -136,8 +154,8 @@ RiccatiVerdict judge(const Outset& outset, const RiccatiStart& start, const Eche
     const double stake = s * reach(learned[j]) * along + std::sqrt(s) * untrained * residual;
     from_modes = std::hypot(from_modes, std::min(doubts(j), 2.0) * gain * stake);
   }
-  const double grown = std::max(norm, std::sqrt(2 * start.rates.maxCoeff()));
   const double from_rest = gain * ((uneven + std::min(idle_product, 4 * uneven)) / 4 * input +
+                                   saddle.output * std::max(input, 1.0) +
                                    untrained * (turn_error / 8 * grown + drift * idle_output));
 
   Standing& standing = verdict.standing;
@@ -147,6 +165,7 @@ RiccatiVerdict judge(const Outset& outset, const RiccatiStart& start, const Eche
   standing.weight_error = std::max(earlier.weight_error, doubts.size() > 0 ? doubts.maxCoeff() : drift);
   standing.imbalance_error = (drifts ? uneven : 0) + moments.colour() * grown * grown;
   standing.turn_error += turn_error;
+  standing.saddle_error = saddle.seed * std::max(start.first_root, start.second_root);
   const double idle_turn = verdict.sees_untrained ? turn_error * std::min(1.0, untrained / grown) : 0;
   standing.idle_error += drift + idle_turn;
   standing.idle_scale = std::max({earlier.idle_scale, start.first_root * std::max(idle_input, untrained),

@@ -61,13 +61,16 @@ ClosedForm graded(Candidate candidate, const Outset& outset) {
   const bool inherits = outset.earlier.basis != Basis::exact;
   if (candidate.assumptions_hold && !inherits &&
       standing.expected_error <= exact_bound * outset.error_scale) {
-    standing = {.form = standing.form, .reason = standing.reason, .turn_error = standing.turn_error};
+    standing = {.form = standing.form,
+                .reason = standing.reason,
+                .saddle_error = standing.saddle_error,
+                .turn_error = standing.turn_error};
     return std::move(candidate.closed);
   }
   if (inherits) {
     standing.reason += "; it starts from weights that theory knows only approximately";
   } else if (candidate.assumptions_hold) {
-    standing.reason += "; but a mode starts so weak that rounding errors shift the time of its rise";
+    standing.reason += "; but a mode starts so weak that rounding errors affect its rise";
   }
   if (!(standing.expected_error <= useful_bound * outset.error_scale)) {
     return no_form(standing.reason + "; the error could be as large as the curves themselves");
@@ -102,10 +105,11 @@ struct Theory::Shared {
   std::optional<std::string> obstacle;
   std::shared_ptr<const Moments> moments;  // unless there is an obstacle
   double fitted_output = 0;
+  double horizon = 0;
 };
 
-Theory::Theory(const Task& task) {
-  Shared shared{.obstacle = obstacle_to_theory(task)};
+Theory::Theory(const Task& task, double horizon) {
+  Shared shared{.obstacle = obstacle_to_theory(task), .horizon = horizon};
   if (!shared.obstacle) {
     shared.moments = std::make_shared<const Moments>(task);
     shared.fitted_output = largest_fitted_output(*shared.moments);
@@ -117,7 +121,8 @@ ClosedForm Theory::solve(const Weights& start, const Standing& earlier) const {
   if (shared_->obstacle) return no_form(*shared_->obstacle);
   if (earlier.basis == Basis::none) return no_form("it starts from a phase that has no closed form");
   const Task& task = shared_->moments->task();
-  Outset outset{shared_->moments, start, earlier, std::max(error_scale(task, start), shared_->fitted_output)};
+  Outset outset{shared_->moments, start, earlier, std::max(error_scale(task, start), shared_->fitted_output),
+                shared_->horizon};
   if (task.redrawn && earlier.turn_error > 0) {
     // Fresh weights do not turn with the hidden layer, so its rotation now shows in the outputs.
     outset.earlier.basis = Basis::approximate;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <memory>
 
 #include "modeflow/model/task.hpp"
@@ -16,7 +17,8 @@ struct ClosedForm {
 // The `theory` engine for one phase. It holds what all seeds share, and is safe to use from many threads.
 class Theory {
  public:
-  explicit Theory(const Task& task);
+  // A curve's standing holds up to `horizon`. Near a saddle, a shorter one can allow a better standing.
+  explicit Theory(const Task& task, double horizon = std::numeric_limits<double>::infinity());
 
   // The best closed form whose assumptions hold for this start. `earlier` is the standing of the phase that
   // `start` comes from; a phase is never more exact than that.

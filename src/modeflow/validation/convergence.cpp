@@ -102,7 +102,7 @@ void check_steppers(const SuiteContext& context, SuiteResult& result) {
   Figure figure =
       log_figure("convergence-steppers", "Each stepper has its nominal order",
                  "The ODE in equal steps against the exact Riccati solution, on the paper's nine items.",
-                 "step", "largest error in an item's error");
+                 "step", "largest gap in an item's error");
   for (std::size_t k = 0; k < rules.size(); ++k) {
     const Line& neighbour = lines[k == 0 ? 1 : k - 1];
     check_order(result, figure,
@@ -137,7 +137,7 @@ void check_descent(const SuiteContext& context, SuiteResult& result) {
       log_figure("convergence-descent", "Descent nears the flow",
                  "Batch descent against the ODE. Richardson extrapolation takes twice a run, less the "
                  "run at twice its learning rate.",
-                 "learning rate", "largest error in an item's error");
+                 "learning rate", "largest gap in an item's error");
   check_order(result, figure,
               {.id = "descent_order",
                .claim = "Batch descent nears the flow in proportion to its learning rate.",
@@ -248,7 +248,7 @@ void check_gaussian_start(const SuiteContext& context, SuiteResult& result) {
                  fmt::format("Three predictions against the ODE on the paper's eight items, as medians of "
                              "{} networks. Only the Riccati solution converges.",
                              seeds),
-                 "a0", "largest error in a mode's strength");
+                 "a0", "largest gap in a mode's strength");
   check_order(result, figure,
               {.id = "gaussian_start_order",
                .claim = "From random weights, the Riccati solution's error falls in proportion to a0.",
