@@ -168,7 +168,7 @@ TEST(Predictions, TheStableLearningRateIsOneOverTheStrongestMode) {
 TEST(Predictions, DescentSettlesJustBelowTheStableRateAndNotJustAbove) {
   for (const std::vector<int>& hidden : {std::vector<int>{}, {3}, {1}, {3, 3}}) {
     Experiment experiment = random_experiment(2, 3, 3, hidden);
-    experiment.data = share(unnamed_dataset(Matrix{{2, 0, 1}, {0, 1.5, 0}, {-1, 0.5, 1}}));
+    experiment.data = share(unnamed_dataset(Matrix{{2, 0, 1, 0}, {0, 1.5, 0, 1}, {-1, 0.5, 1, 0}}));
     experiment.inputs = given_inputs(Matrix{{1, 0.3, 0}, {0.2, 1, 0.4}, {0, 0.1, 0.8}});
     experiment.phases[0].rates = {1, 0.5, 2};
     experiment.network.init = Init::balanced;

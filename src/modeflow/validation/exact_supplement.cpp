@@ -56,7 +56,7 @@ Experiment supplement_experiment(const Directions& directions) {
   return experiment;
 }
 
-// The supplement's prediction: the mode alone, from its strength in each layer as the targets change.
+// The mode alone, from its strength in each layer as the targets change.
 Line mode_alone(const Weights& start, const Directions& directions, Index direction, double strength,
                 Line line) {
   const Vector in = start[0] * directions.inputs.col(direction);
@@ -80,8 +80,8 @@ void check_supplement(const SuiteContext& context, SuiteResult& result) {
                 .title = "The supplement's two-mode experiment",
                 .caption =
                     "A network with 100 inputs, 2 hidden units and 400 outputs has learned one mode. The "
-                    "targets then change to two modes, of strengths 5 and 2. Dotted lines are the "
-                    "supplement's prediction, in which each mode learns on its own.",
+                    "targets then change to two modes, of strengths 5 and 2. Dotted lines take each mode on "
+                    "its own, by the solution for unequal layers.",
                 .columns = 2};
   for (const Change& change : changes) {
     const PhaseResult& phase = results.phase(change.phase);
@@ -106,7 +106,7 @@ void check_supplement(const SuiteContext& context, SuiteResult& result) {
                        .measure = "largest difference from the ODE in either mode's strength",
                        .measured = largest_gap(phase, Engine::theory, phase, Engine::ode, Quantity::mode),
                        .tolerance = rounding(),
-                       .control = {"each mode on its own, as the supplement takes it", alone_gap}});
+                       .control = {"each mode on its own, by the solution for unequal layers", alone_gap}});
   }
   result.figures.push_back(std::move(figure));
 }
