@@ -66,6 +66,11 @@ double largest_stable_learning_rate(const Task& task) {
   const Svd whitened = svd(moments.cross() * roots.cwiseInverse().asDiagonal());
   const Svd kept = whitened.leading(std::min(whitened.rank(), task.architecture.narrowest()));
   if (kept.s.size() == 0) return infinity;
+  if (kept.s.size() < whitened.rank() && moments.colour() > rounding_level) {
+    refuse(
+        "theory gives no stable learning rate for a layer narrower than the data's rank, unless the inputs "
+        "are white");
+  }
   const Svd map = svd(roots.cwiseInverse().asDiagonal() * Matrix(kept.v * kept.s.asDiagonal()));
 
   // A change in layer k is magnified by the layers above it, at most as the strongest mode is, and by those

@@ -21,8 +21,7 @@ Vector starting_strengths(const Task& task, const Weights& start);
 
 // Batch descent settles at the solution that small weights reach only below this learning rate: 2 over the
 // loss's largest curvature there. For two layers and white inputs it is 1/s_max. Any inputs, rates and depth.
-// It leaves out the curvature that unlearned modes add, which counts only in a bottleneck with correlated
-// inputs.
+// Refuses a layer too narrow for the data unless the inputs are white, as unlearned modes then add curvature.
 double largest_stable_learning_rate(const Task& task);
 
 }  // namespace modeflow

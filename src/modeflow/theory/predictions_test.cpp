@@ -143,6 +143,9 @@ TEST(Predictions, RefuseWhatTheyDoNotCover) {
   Experiment experiment = paper_experiment();
   experiment.phases[0].rates[0] = 0.5;
   EXPECT_THAT(refusal([&] { mode_half_times(first_phase(experiment).task, 1e-4); }), HasSubstr("tie them"));
+  experiment.network.hidden = {2};
+  EXPECT_THAT(refusal([&] { largest_stable_learning_rate(first_phase(experiment).task); }),
+              HasSubstr("narrower"));
   experiment.network.activation = Activation::tanh;
   EXPECT_THAT(refusal([&] { largest_stable_learning_rate(first_phase(experiment).task); }),
               HasSubstr("tanh"));
@@ -169,8 +172,10 @@ TEST(Predictions, DescentSettlesJustBelowTheStableRateAndNotJustAbove) {
   for (const std::vector<int>& hidden : {std::vector<int>{}, {3}, {1}, {3, 3}}) {
     Experiment experiment = random_experiment(2, 3, 3, hidden);
     experiment.data = share(unnamed_dataset(Matrix{{2, 0, 1, 0}, {0, 1.5, 0, 1}, {-1, 0.5, 1, 0}}));
-    experiment.inputs = given_inputs(Matrix{{1, 0.3, 0}, {0.2, 1, 0.4}, {0, 0.1, 0.8}});
-    experiment.phases[0].rates = {1, 0.5, 2};
+    if (hidden != std::vector{1}) {
+      experiment.inputs = given_inputs(Matrix{{1, 0.3, 0}, {0.2, 1, 0.4}, {0, 0.1, 0.8}});
+      experiment.phases[0].rates = {1, 0.5, 2};
+    }
     experiment.network.init = Init::balanced;
     experiment.network.a0 = 0.1;
     const auto [task, start] = first_phase(experiment);
