@@ -3,6 +3,7 @@
 #include "modeflow/cli/command.hpp"
 #include "modeflow/cli/example_command.hpp"
 #include "modeflow/cli/modes_command.hpp"
+#include "modeflow/cli/new_item_commands.hpp"
 #include "modeflow/cli/plot_command.hpp"
 #include "modeflow/cli/run_command.hpp"
 #include "modeflow/cli/sweep_command.hpp"
@@ -18,6 +19,8 @@ std::vector<std::unique_ptr<Command>> commands() {
   all.push_back(plot_command());
   all.push_back(bench_command());
   all.push_back(modes_command());
+  all.push_back(integrate_command());
+  all.push_back(plan_command());
   all.push_back(check_command());
   all.push_back(sweep_command());
   return all;

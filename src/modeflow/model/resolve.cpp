@@ -34,7 +34,7 @@ void resolve_hidden(Experiment& experiment, std::vector<std::string>& notices) {
   Network& network = experiment.network;
   const Matrix& values = experiment.data->values;
   if (!network.hidden) {
-    Index width = std::max<Index>(32, 2 * rank_of(values));
+    Index width = default_hidden(rank_of(values));
     if (network.imbalance > 0) width = std::min(width, experiment.targets(0)->values.cols());
     if (network.imbalance < 0) width = std::min(width, experiment.inputs.size);
     network.hidden = {static_cast<int>(width)};
@@ -67,6 +67,10 @@ double default_learning_rate(const Experiment& experiment) {
 }
 
 }  // namespace
+
+int default_hidden(Index rank) {
+  return static_cast<int>(std::max<Index>(32, 2 * rank));
+}
 
 void fill_plain_defaults(Experiment& experiment) {
   const std::size_t items = experiment.data->values.rows();

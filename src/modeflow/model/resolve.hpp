@@ -12,6 +12,9 @@ namespace modeflow {
 Experiment resolve(Experiment experiment, std::vector<std::string>& notices);
 Experiment resolve(Experiment experiment);
 
+// The width of the hidden layer where none is given, for data of this rank.
+int default_hidden(Index rank);
+
 // Fills in only what costs nothing: inputs, phases' names and rates, and the widths of given weights.
 void fill_plain_defaults(Experiment& experiment);
 

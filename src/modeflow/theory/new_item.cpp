@@ -4,8 +4,6 @@
 #include <cmath>
 #include <limits>
 
-#include "modeflow/linalg/decompositions.hpp"
-
 namespace modeflow {
 namespace {
 
@@ -15,11 +13,15 @@ constexpr double negligible = 1e-10;
 }  // namespace
 
 Assimilation assimilate(const Matrix& targets, const std::vector<int>& known, int item) {
+  if (known.empty()) return assimilate(targets, known, Svd{}, item);
+  const Svd full = svd(targets(known, Eigen::all));
+  return assimilate(targets, known, full.leading(full.rank()), item);
+}
+
+Assimilation assimilate(const Matrix& targets, const std::vector<int>& known, const Svd& modes, int item) {
   const Vector features = targets.row(item);
   Assimilation result{.coefficients = Vector::Zero(targets.rows()), .novel = features};
-  if (known.empty()) return result;
-  const Svd full = svd(targets(known, Eigen::all));
-  const Svd modes = full.leading(full.rank());
+  if (modes.s.size() == 0) return result;
   const Vector along = modes.v.transpose() * features;
   result.coefficients(known) = Vector(modes.u * along.cwiseQuotient(modes.s));
   result.novel -= modes.v * along;

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "modeflow/linalg/matrix.hpp"
+#include "modeflow/linalg/decompositions.hpp"
 
 // Integrating a new item into a pretrained two-layer linear network with one-hot inputs.
 namespace modeflow {
@@ -16,6 +16,8 @@ struct Assimilation {
   [[nodiscard]] double novel_error() const { return novel.squaredNorm(); }
 };
 Assimilation assimilate(const Matrix& targets, const std::vector<int>& known, int item);
+// The same from `modes`, the SVD of the known items' rows cut to its rank.
+Assimilation assimilate(const Matrix& targets, const std::vector<int>& known, const Svd& modes, int item);
 
 // With √P·Y = Σ s̃ⱼuⱼvⱼᵀ and j the mode whose vⱼ overlaps ρ most, the network first heads for the fit that
 // lacks mode j, and then grows that mode as e^(2rt). Both are asymptotic as a0 → 0.

@@ -221,6 +221,7 @@ SuiteResult replay(const SuiteContext& context) {
   check_escape_rates(result, context, runs);
   check_sampled_replay(result, context, runs);
   check_sparsity(result, context, runs);
+  check_planned_replay(result, context);
   return result;
 }
 

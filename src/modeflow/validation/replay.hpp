@@ -10,6 +10,7 @@ SuiteResult replay(const SuiteContext& context);
 // Its parts. `runs` has the phases "full", "similarity" and "uniform".
 void check_escape_rates(SuiteResult& result, const SuiteContext& context, const Predicted& runs);
 void check_sparsity(SuiteResult& result, const SuiteContext& context, const Predicted& runs);
+void check_planned_replay(SuiteResult& result, const SuiteContext& context);
 
 // The paper's factor on the new mode's speed under uniform replay: the three birds' mean rate, 0.5333.
 inline constexpr double bird_exposure = (1 + 2 * 0.3) / 3;

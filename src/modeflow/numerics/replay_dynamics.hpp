@@ -1,0 +1,79 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "modeflow/base/control.hpp"
+#include "modeflow/linalg/matrix.hpp"
+
+// Gradient flow of a two-layer linear network with one-hot inputs, under rates that change in stages:
+//
+//   E = targets − W2·W1,   Ẇ1 = W2ᵀ·E·P,   Ẇ2 = E·P·W1ᵀ.
+//
+// A pretrained network is stiff: its strongest mode relaxes far faster than a new mode grows. Chebyshev steps
+// (van der Houwen and Sommeijer's recurrence) cost only the square root of that ratio.
+namespace modeflow {
+
+struct ReplayStage {
+  double time = 0;
+  Vector rates;  // per item
+};
+
+double presentations_times_learning_rate(const std::vector<ReplayStage>& stages);
+
+class ReplayDynamics {
+ public:
+  // `targets` is outputs × items. A state is [W1, W2ᵀ], with a row per hidden unit.
+  ReplayDynamics(Matrix targets, Matrix start);
+
+  [[nodiscard]] const Matrix& start() const { return start_; }
+  [[nodiscard]] Index items() const { return targets_.cols(); }
+  // A bound on the fastest relaxation, with every rate at 1.
+  [[nodiscard]] double stiffness() const { return stiffness_; }
+
+  void residual(const Matrix& state, Matrix& out) const;
+  void velocity(const Matrix& state, const Matrix& residual, const Vector& rates, Matrix& out) const;
+
+  // Adds what a cotangent of the velocity, or of the residual, sends back to the state and the rates.
+  void pull_back_velocity(const Matrix& state, const Matrix& residual, const Vector& rates,
+                          const Matrix& cotangent, Matrix& to_state, Vector& to_rates) const;
+  void pull_back_residual(const Matrix& state, const Matrix& cotangent, Matrix& to_state) const;
+
+ private:
+  Matrix targets_;
+  Matrix start_;
+  double stiffness_;
+};
+
+// One substep of a step of length h: next = now + carry·(now − before) + push·h·velocity(now).
+struct Substep {
+  double carry;
+  double push;
+};
+
+// A first-order step that is stable up to h · stiffness = `reach`, and damps stiff modes at least threefold.
+std::vector<Substep> chebyshev_step(double reach);
+
+struct ReplayRun {
+  // The gradient at one moment: E·P, relative to ‖E‖.
+  struct Pull {
+    double exposure;  // time × the largest rate, since the stage began
+    Matrix residual;
+  };
+
+  std::vector<double> times;      // of every step, each 3% longer than the stage's time so far
+  std::vector<Vector> errors;     // per step and item
+  std::vector<ReplayStage> done;  // the stages, as far as they went
+  bool reached_target = false;
+  bool settled = false;  // the last stage's items are learned, so nothing more will change
+  std::vector<Pull> pulls;
+
+  [[nodiscard]] Vector peak_rises() const;  // per item: its largest error, less its first
+};
+
+// Runs the stages, to second order in the step, until the total error falls to `target` or the last stage's
+// items are left with less than `negligible`.
+ReplayRun run_replay(const ReplayDynamics& dynamics, const std::vector<ReplayStage>& stages, double target,
+                     double negligible, const Control& control = {});
+
+}  // namespace modeflow
