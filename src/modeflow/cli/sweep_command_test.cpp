@@ -138,7 +138,7 @@ until = { total_error = 1 }
 TEST_F(SweepCommand, AKilledSweepGoesOnWhereItStopped) {
   std::string text =
       base + "[sweep]\n\"run.seed\" = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]\n\"run.seeds\" = [1, 2]\n";
-  text.replace(text.find("time = 8"), 8, "time = 1000");
+  text.replace(text.find("time = 8"), 8, "time = 500");
   ASSERT_EQ(sweep(text, "whole").status, 0);
   for (const int finished : {2, 8}) {
     const pid_t child = start_process("killed", {"--threads", "2"});

@@ -56,10 +56,12 @@ LossTrace make_trace(std::span<const double> epochs, std::span<const double> los
 
 LoadedTrace read_trace(const std::filesystem::path& file, const ReadOptions& options) {
   const TextRows table(file, {"epoch", "loss"}, options);
-  // Loggers that write several measures to one file leave the others' cells empty.
+  // Loggers that write several measures to one file leave the others' cells empty. NA is such a cell,
+  // but NaN is a run that has diverged.
+  const std::vector<double> losses = table.numbers("loss");
   std::vector<std::size_t> rows;
   table.for_each_text("loss", [&](std::size_t row, std::string_view text) {
-    if (!text.empty()) rows.push_back(row);
+    if (!std::isnan(losses[row]) || fold_case(text).find("nan") != std::string::npos) rows.push_back(row);
   });
   if (rows.empty()) refuse("{}: the column 'loss' is empty", file.string());
   LoadedTrace loaded;
@@ -67,7 +69,7 @@ LoadedTrace read_trace(const std::filesystem::path& file, const ReadOptions& opt
     loaded.notices.push_back(fmt::format("{}: {} of {} rows have no loss, and are left out", file.string(),
                                          table.size() - rows.size(), table.size()));
   }
-  loaded.trace = sorted_trace(table.numbers("epoch"), table.numbers("loss"), std::move(rows),
+  loaded.trace = sorted_trace(table.numbers("epoch"), losses, std::move(rows),
                               [&](std::size_t row) { return table.place(row); });
   return loaded;
 }

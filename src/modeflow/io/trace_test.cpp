@@ -32,9 +32,9 @@ TEST(TraceFile, AsLoggersSaveIt) {
 }
 
 TEST(TraceFile, KeepsADivergedEndAndTellsOfEmptyCells) {
-  const LoadedTrace loaded = read("epoch,loss\n0,2\n1,inf\n2,nan\n3,-nan\n4,\n");
+  const LoadedTrace loaded = read("epoch,loss\n0,2\n1,inf\n2,nan\n3,-nan\n4,\n5,NA\n6,#N/A\n");
   EXPECT_THAT(loaded.trace.losses, ElementsAre(2, INFINITY, ::testing::IsNan(), ::testing::IsNan()));
-  EXPECT_THAT(loaded.notices, ElementsAre(HasSubstr("1 of 5 rows")));
+  EXPECT_THAT(loaded.notices, ElementsAre(HasSubstr("3 of 7 rows")));
 }
 
 TEST(TraceFile, FaultsNameTheirPlace) {

@@ -59,7 +59,7 @@ std::string pole_text(const Pole& pole, const Names& names, std::size_t most) {
 // "sparrow, hawk (+2) vs oak, pine (+2)"
 std::string contrast_text(const ModeGroup& group, const Side& side, std::size_t most) {
   const Contrast& contrast = group.*side.contrast;
-  const std::string positive = pole_text(contrast.positive, side.names, most);
+  std::string positive = pole_text(contrast.positive, side.names, most);
   if (contrast.negative.count == 0) return positive;
   return fmt::format("{} vs {}", positive.empty() ? "none" : positive,
                      pole_text(contrast.negative, side.names, most));
@@ -89,11 +89,12 @@ std::string headline(const Modes& modes) {
 
 Figure learning_figure(const Modes& modes) {
   constexpr Index most_marked = 60;
+  const bool named = modes.rank <= 9;  // so that no tick falls between two modes
   Line spectrum{.stroke = modes.rank > most_marked ? Stroke::solid : Stroke::solid_with_points};
   Line when = spectrum;
   for (const ModeGroup& group : modes.groups) {
     for (Index k = group.first; k < group.first + group.count; ++k) {
-      spectrum.x.push_back(static_cast<double>(k + 1));
+      spectrum.x.push_back(static_cast<double>(named ? k : k + 1));
       spectrum.y.push_back(group.singular_value);
       when.y.push_back(group.half_time);
     }
@@ -106,6 +107,7 @@ Figure learning_figure(const Modes& modes) {
   const auto against_mode = [&](const char* title, const char* label, const Line& line) {
     Panel panel{title, {.label = "mode"}, {.label = label, .log = wide(line)}, {line}};
     if (!panel.y.log) panel.y.min = 0;
+    if (named) panel.x.categories = numbered_names(modes.rank);
     return panel;
   };
   Panel curves{
@@ -114,8 +116,7 @@ Figure learning_figure(const Modes& modes) {
     curves.lines.push_back({.label = numbers_of(modes.groups[k]),
                             .x = modes.times,
                             .y = modes.strengths[k],
-                            .colour = static_cast<int>(k),
-                            .stroke = Stroke::dashed});
+                            .colour = static_cast<int>(k)});
   }
   return {"learning",
           "Stronger modes are learned sooner.",

@@ -112,7 +112,8 @@ void check(const Dataset& data, double a0) {
 
 Modes find_modes(const Dataset& data, double a0, const Control& control) {
   check(data, a0);
-  const BlasThreads blas(control.thread_count());
+  constexpr Index cells_worth_threads = 250'000;
+  const BlasThreads blas(data.values.size() > cells_worth_threads ? control.thread_count() : 1);
   // In the order of names, so that even the rounding is the same however the table was arranged.
   const std::vector<int> item_order = order_by_name(data.items);
   const std::vector<int> feature_order = order_by_name(data.features);

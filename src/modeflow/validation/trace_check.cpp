@@ -77,7 +77,10 @@ class Judge {
     if (given_ && right_.update == Update::online) {
       const Reading once =
           read_spread(in_order(Order::shuffled_once), networks_for_mistakes, "fixed item orders");
-      if (!once.match.departs && explanations(suspects.front()).empty()) return doubt_order(once);
+      if (!once.match.departs) {
+        const std::vector<Explanation> found = explanations(suspects.front());
+        if (found.empty() || !found.front().reproduced) return doubt_order(once);
+      }
     }
     accuse(suspects);
   }
@@ -271,6 +274,7 @@ class Judge {
           "each update, that batch or online updates match the experiment's, and that the loss is computed "
           "on "
           "all items between epochs.";
+      if (given_) result_.advice += " The starting weights must be saved with all their digits.";
     }
   }
 

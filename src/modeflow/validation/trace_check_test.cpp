@@ -237,6 +237,17 @@ TEST(TraceCheck, OtherWeightsOrTwoMistakesAreUnknown) {
   EXPECT_THAT(check.advice, HasSubstr("starting weights"));
 }
 
+TEST(TraceCheck, WeightsSavedWithFewDigitsAreNotTakenForAMistake) {
+  for (std::uint64_t seed = 1; seed <= 4; ++seed) {
+    Lab lab = random_lab(seed);
+    const LossTrace trace = lab.train(lab.loop, true);
+    for (Matrix& layer : lab.start) layer = (layer.array() * 1e3).round() / 1e3;
+    const TraceCheck check = lab.check(trace);
+    EXPECT_EQ(check.diagnosis, Diagnosis::unknown) << account(check);
+    EXPECT_THAT(check.advice, HasSubstr("all their digits"));
+  }
+}
+
 TEST(TraceCheck, AMistakeIsFoundBehindEpochsThatCountFromOne) {
   const Lab lab = small_lab();
   const TraceCheck check =
@@ -252,8 +263,8 @@ TEST(TraceCheck, Float64ShowsWhatFloat32WouldHide) {
 
 TEST(TraceCheck, OnlineUpdatesInAnyOrderAreNotCalledWrong) {
   for (std::uint64_t seed = 1; seed <= 3; ++seed) {
-    Lab lab = small_lab(seed);
-    lab.loop.epochs = 300;
+    Lab lab = random_lab(seed);
+    lab.loop.epochs = 150;
     for (const auto order : {Loop::listed, Loop::shuffled, Loop::shuffled_once}) {
       lab.loop.order = order;
       const TraceCheck check = lab.check(lab.train(lab.loop, true));
@@ -327,12 +338,13 @@ TEST(TraceCheck, DISABLED_ErrorRates) {
   const auto count = [&](const std::string& kind, const TraceCheck& check, const Slip* slip = nullptr) {
     const bool misnamed = slip != nullptr && check.diagnosis && check.diagnosis != slip->diagnosis;
     ++counts[kind][name_of(check.verdict) + (misnamed ? ", not named" : "")];
-    if (slip == nullptr ? check.verdict == TraceVerdict::differs
-                        : check.verdict == TraceVerdict::agrees || (misnamed && check.networks == 1)) {
-      fmt::print("{}, {}: {}\n", kind, slip != nullptr ? name_of(slip->diagnosis) : "right", account(check));
+    const bool wrong = check.verdict == (slip == nullptr ? TraceVerdict::differs : TraceVerdict::agrees);
+    if (wrong || (misnamed && kind.ends_with(", weights"))) {
+      fmt::print(stderr, "{}, {}: {}\n", kind, slip != nullptr ? name_of(slip->diagnosis) : "right",
+                 account(check));
     }
   };
-  for (std::uint64_t seed = 1; seed <= 500; ++seed) {
+  for (std::uint64_t seed = 1; seed <= 300; ++seed) {
     Lab lab = random_lab(seed);
     const LossTrace right = lab.train(lab.loop, true);
     count("right, float32, weights", lab.check(right));
@@ -344,14 +356,14 @@ TEST(TraceCheck, DISABLED_ErrorRates) {
     count("wrong, float32, weights", lab.check(wrong), &slip);
     count("wrong, float64, weights", lab.check(lab.train(slip.loop, false)), &slip);
     count("wrong, no weights", lab.check(wrong, false), &slip);
-    if (seed > 100) continue;
+    if (seed % 5 != 0) continue;
     lab.loop.order = seed % 2 == 0 ? Loop::shuffled : Loop::shuffled_once;
     count("right, online, weights", lab.check(lab.train(lab.loop, true)));
   }
   for (const auto& [kind, verdicts] : counts) {
     for (const auto& [verdict, number] : verdicts) fmt::print("{}: {} {}\n", kind, number, verdict);
   }
-  EXPECT_LE(counts["right, no weights"]["differs"], 10);
+  EXPECT_LE(counts["right, no weights"]["differs"], 6);
   EXPECT_EQ(counts["wrong, no weights"]["agrees"], 0);
 }
 

@@ -18,7 +18,7 @@ constexpr std::size_t most_rows_printed = 16;
 constexpr std::size_t most_notices = 5;
 
 constexpr std::array<const char*, sweep_measure_count> measure_labels = {
-    "time taken", "presentations",     "time to half the loss's fall",
+    "time taken", "presentations",     "the loss's half time",
     "final loss", "final total error", "largest rise in an error"};
 
 Names phase_names(const SweepResults& results) {
@@ -88,7 +88,10 @@ std::optional<Panel> outcome_panel(const SweepResults& results, std::size_t inde
   if (axis.numbers.empty()) {
     panel.x.categories = axis.values;
   } else {
-    panel.x.log = spans_decades(axis.numbers);
+    // Evenly spaced values stay on a linear axis, however far they reach.
+    const double largest = std::ranges::max(axis.numbers);
+    const auto small = std::ranges::count_if(axis.numbers, [&](double value) { return value < largest / 4; });
+    panel.x.log = spans_decades(axis.numbers) && 2 * small >= std::ssize(axis.numbers);
   }
   return panel;
 }

@@ -58,10 +58,11 @@ class Search {
 
   void try_random_biases() {
     Premises premises = evidence_.premises;
+    const Vector right = simulate_losses(evidence_.right, premises, losses_, losses_.size());
     premises.networks = std::max(premises.networks, networks_for_random_biases);
     for (const Mistake& mistake : random_biases(evidence_.right, evidence_.network)) {
       Prediction prediction(mistake.trainer, premises, losses_);
-      if (!fits(prediction.match())) continue;
+      if (!fits(prediction.match()) || !is_to_scale(prediction, right)) continue;
       keep(mistake, prediction, 1);
       found_.back().reproduced = false;
       return;
@@ -105,6 +106,16 @@ class Search {
  private:
   // A trainer that turns chaotic before the departure would fit anything.
   [[nodiscard]] bool fits(const Match& match) const { return !match.departs && match.rows > departure_; }
+
+  // A wide spread holds any trace that is nearly right, but large biases do not explain a small gap.
+  [[nodiscard]] bool is_to_scale(Prediction& prediction, const Vector& right) const {
+    for (std::size_t row = 0; row < losses_.size(); ++row) {
+      const std::optional<LossRange> range = prediction.range(row);
+      if (!range) break;
+      if (std::abs(losses_[row].loss - right(Index(row))) > (range->high - range->low) / 10) return true;
+    }
+    return false;
+  }
 
   void keep(const Mistake& mistake, Prediction& prediction, double handicap) {
     const Match match = prediction.match(mistake.printed_factor);
