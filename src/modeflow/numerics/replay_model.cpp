@@ -48,8 +48,8 @@ ReplayModel::ReplayModel(PretrainedNetwork network, double negligible, double to
   outputs_ = first_residual_.u;
   const Matrix first = first_residual_.s.asDiagonal() * first_residual_.v.transpose();
   const Vector strengths = network_.w2.colwise().squaredNorm().transpose();
-  std::vector<ReplayRun::Pull> pulls;
-  for (int k = 0; k < 6; ++k) pulls.push_back({std::pow(4.0, k) / strengths.maxCoeff(), first});
+  std::vector<ReplayRun::Pull> pulls(6, {1 / strengths.maxCoeff(), first});
+  for (std::size_t k = 1; k < pulls.size(); ++k) pulls[k].exposure = 4 * pulls[k - 1].exposure;
   if (!widen(pulls) && hidden_.cols() == 0) hidden_ = Matrix::Identity(units, units);
   restrict_network();
 }

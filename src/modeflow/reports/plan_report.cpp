@@ -124,7 +124,7 @@ Figure rates_figure(const ReplayPlan& plan) {
 
 Figure course_figure(const ReplayPlan& plan) {
   Panel total = total_error_panel(plan.problem, "learning", "presentations");
-  Panel rise{.title = "interference", .y = {.label = "largest rise in a known item's error", .min = 0}};
+  Panel rise{.title = "interference", .y = {.label = "worst known item's rise", .min = 0}};
   if (plan.options.max_interference)
     rise.guides.push_back({.at = *plan.options.max_interference, .label = "cap"});
   int colour = 0;

@@ -50,8 +50,8 @@ Figure ranking_figure(const ItemRanking& ranking) {
       .caption = "A small novel part is slow to learn, since a new mode grows at a rate set by its strength.",
       .panels = {{.title = "the slowest items", .x = {.categories = slowest}, .y = time, .lines = {bars}},
                  {.title = "all items",
-                  .x = {.label = "error that needs a new mode", .min = 0},
-                  .y = time,
+                  .x = {.label = "error that needs a new mode"},
+                  .y = {.label = time.label},
                   .lines = {points}}},
       .columns = 2};
 }

@@ -34,11 +34,13 @@ Experiment plan_experiment(const ReplayPlan& plan) {
   Experiment experiment = problem.pretraining;
   experiment.name = "plan";
   experiment.run.seeds = plan.whole_networks ? plan.seeds : 1;
+  const bool may_end_early = std::ranges::count(plan.planned.batch.seeds, 0.0, &Trial::last_stage_time) > 0;
   for (std::size_t k = 0; k < plan.stages.size(); ++k) {
-    experiment.phases.push_back(phase_until_target(problem, stage_name(k), plan.stages[k].rates));
-    if (k + 1 < plan.stages.size()) {
-      experiment.phases.back().epochs = std::llround(plan.stages[k].time / problem.learning_rate());
-    }
+    Phase& phase =
+        experiment.phases.emplace_back(phase_until_target(problem, stage_name(k), plan.stages[k].rates));
+    if (k + 1 == plan.stages.size()) break;
+    phase.epochs = std::llround(plan.stages[k].time / problem.learning_rate());
+    if (!may_end_early) phase.until_total_error.reset();
   }
   experiment.phases.push_back(phase_until_target(problem, "full", replay_rates(problem, Replay::full)));
   experiment.phases.back().from = experiment.phases.front().name;
