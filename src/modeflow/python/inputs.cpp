@@ -16,6 +16,7 @@ Dataset as_given(const Table& table) {
 ReadOptions read_options(const std::string& toml) {
   experiments::Setting keys = experiments::parse_toml(toml);
   keys.key = "the keywords";
+  if (keys.find("file") != nullptr) refuse("file is not one of the reader's options: give it as data");
   keys.children.push_back({.key = "file", .value = std::string()});
   return experiments::FileSetting(keys).options;
 }

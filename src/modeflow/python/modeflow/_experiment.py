@@ -78,7 +78,7 @@ def _take_weights(network: dict[str, Any]) -> list[Array]:
     if given is None or is_path(given):
         return []
     if isinstance(given, Mapping):
-        given = list(given.values())
+        given = [given] if "file" in given else list(given.values())
     layers = network["weights"] = [given] if getattr(given, "ndim", 3) < 3 else list(given)
     if all(is_path(layer) or isinstance(layer, Mapping) for layer in layers):
         return []

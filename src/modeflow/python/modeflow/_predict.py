@@ -77,6 +77,8 @@ def predict(
 
     Raises ValueError, with the assumption that fails, where theory has no curve.
     """
+    if weights is None:
+        raise ValueError("predict needs the starting weights: for a random start, use run")
     times = as_array(t, "t").copy()
     if rates is not None and not hasattr(rates, "items"):
         items, listed = as_table(targets, {}, "targets").items, as_array(rates, "rates")

@@ -75,6 +75,16 @@ def as_matrix(value: Any, what: str) -> Array:
     return array[:, np.newaxis] if array.ndim == 1 else array
 
 
+def _read_as_text(frame: Any, options: Mapping[str, Any], has_text: bool) -> _core.Table:
+    """The reader of files knows columns of names, long tables and what to say of stray text."""
+    is_long = options.get("long") is not None
+    only_counts = frame.index.dtype.kind in "iu" and frame.index.name is None
+    with_index = not (only_counts and (has_text or is_long or options.get("names") is not None))
+    known = {"separator": "comma", "header": True, "names": True if with_index and not is_long else None}
+    numbers = frame.astype({name: int for name, dtype in frame.dtypes.items() if dtype == np.bool_})
+    return _core.parse_table(numbers.to_csv(index=with_index), toml_text(known | dict(options)))
+
+
 def as_table(value: Any, options: Mapping[str, Any], what: str) -> _core.Table:
     """A row per item. `options` are the reader's."""
     settings = toml_text(options)
@@ -84,12 +94,10 @@ def as_table(value: Any, options: Mapping[str, Any], what: str) -> _core.Table:
     items: list[str] = []
     features: list[str] = []
     if is_pandas(value, "DataFrame"):
-        if for_files or any(dtype.kind not in "biufc" for dtype in value.dtypes):
-            # The reader of files knows columns of names, long tables and what to say of stray text.
-            labelled = value.index.dtype.kind not in "iu" or value.index.name is not None
-            known = {"separator": "comma", "header": True} | ({"names": True} if labelled else {})
-            text = value.astype({name: int for name, dtype in value.dtypes.items() if dtype == np.bool_})
-            return _core.parse_table(text.to_csv(index=labelled), toml_text(known | dict(options)))
+        value = value.infer_objects()
+        has_text = any(dtype.kind not in "biufc" for dtype in value.dtypes)
+        if for_files or has_text:
+            return _read_as_text(value, options, has_text)
         items, features = names_of(value.index), names_of(value.columns)
     elif for_files:
         _core.section_of(for_files[0])

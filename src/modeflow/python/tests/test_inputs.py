@@ -49,9 +49,20 @@ def test_frames_keep_their_names(table_file):
         modeflow.modes(plain),
         modeflow.modes(plain.set_index("name")),
         modeflow.modes(long, long=["name", "variable", "value"]),
+        modeflow.modes(long.set_index(["name", "variable"]), long=["name", "variable", "value"]),
     ):
         assert (result.items, result.features) == (["cat", "dog", "émeu", "eel"], list("abcde"))
         assert result.singular_values.tolist() == expected.singular_values.tolist()
+
+
+def test_a_frames_numbers_name_its_items_however_it_is_read(targets):
+    frame = pd.DataFrame(targets, columns=list("abcde"))
+    for result in (
+        modeflow.modes(frame),
+        modeflow.modes(frame.astype(object)),
+        modeflow.modes(frame, ignore="e"),
+    ):
+        assert result.items == ["0", "1", "2", "3"]
 
 
 def test_inputs_are_matched_by_name_or_else_by_position(table_file):

@@ -60,6 +60,8 @@ def test_predict_refuses(targets, start):
     for time in (-1, np.nan):
         with pytest.raises(ValueError, match="from 0 to infinity"):
             modeflow.predict(targets, start, [1, time])
+    with pytest.raises(ValueError, match="needs the starting weights"):
+        modeflow.predict(targets, None, 1)
     with pytest.raises(ValueError, match="theory has no curve"):
         modeflow.predict(targets, [100 * start[0], np.tri(6), 100 * start[1]], 1)
 
