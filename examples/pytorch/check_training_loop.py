@@ -42,6 +42,7 @@ def main() -> None:
     epochs = torch.tensor([0, 50, 100, 200])
     theory = modeflow.predict(targets, start, LEARNING_RATE * epochs)
     print(f"\n{theory}")
+    print("It is the limit of a small learning rate, so real steps lag a little behind it:")
     for epoch, predicted in zip(epochs.tolist(), theory.loss, strict=True):
         print(f"  epoch {epoch:3}: PyTorch {losses[epoch]:8.4f}, closed form {predicted:8.4f}")
 

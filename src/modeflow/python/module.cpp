@@ -16,6 +16,9 @@
 #include "modeflow/reports/drawing.hpp"
 #include "modeflow/reports/modes_report.hpp"
 #include "modeflow/reports/run/curve_figures.hpp"
+#include "modeflow/study/integrate.hpp"
+#include "modeflow/study/item_ranking.hpp"
+#include "modeflow/study/plan_replay.hpp"
 #include "modeflow/study/predict.hpp"
 #include "modeflow/validation/suites.hpp"
 #include "modeflow/validation/trace_check.hpp"
@@ -217,6 +220,38 @@ void bind_table_commands(py::module_& module) {
         answer(threads, [&](const Control& control) { return find_modes(table.data, a0, control); });
     return std::tuple(modes_report(modes, {table.name, table.description, source}), modes->item_loadings,
                       modes->feature_loadings);
+  });
+
+  py::class_<NewItemOptions>(module, "NewItemOptions")
+      .def(py::init<Names, std::optional<int>, std::optional<double>, std::optional<double>>());
+  const auto described = [](const Table& table, const std::string& source) {
+    return source + ": " + table.description;
+  };
+  module.def("integrate",
+             [=](const Table& table, const std::string& source, const NewItemOptions& options, int threads) {
+               const auto integration = answer(threads, [&](const Control& control) {
+                 return integrate_new_items(share(table.data), options, control);
+               });
+               std::map<std::string, std::pair<std::vector<double>, std::vector<Vector>>> curves;
+               for (const ScheduleOutcome& outcome : integration->schedules) {
+                 curves[name_of(outcome.replay)] = {outcome.simulation.times, outcome.simulation.errors};
+               }
+               return std::pair(integration_report(integration, described(table, source)), curves);
+             });
+  module.def("rank_items", [=](const Table& table, const std::string& source, const NewItemOptions& options,
+                               int threads) {
+    return ranking_report(
+        answer(threads,
+               [&](const Control& control) { return rank_items(share(table.data), options, control); }),
+        described(table, source));
+  });
+  module.def("plan", [=](const Table& table, const std::string& source, const NewItemOptions& problem,
+                         std::optional<double> max_interference, std::optional<int> max_items, int threads) {
+    const PlanOptions options{problem, max_interference, max_items};
+    return plan_report(
+        answer(threads,
+               [&](const Control& control) { return plan_replay(share(table.data), options, control); }),
+        described(table, source));
   });
 }
 

@@ -5,7 +5,10 @@
 #include <nlohmann/json.hpp>
 
 #include "modeflow/base/error.hpp"
+#include "modeflow/reports/integrate_report.hpp"
 #include "modeflow/reports/modes_report.hpp"
+#include "modeflow/reports/plan_report.hpp"
+#include "modeflow/reports/ranking_report.hpp"
 #include "modeflow/reports/run/files.hpp"
 #include "modeflow/reports/run/report.hpp"
 #include "modeflow/reports/run/summary.hpp"
@@ -66,6 +69,20 @@ Report modes_report(const std::shared_ptr<const Modes>& modes, const ModesReport
 Report check_report(const std::shared_ptr<const TraceCheck>& check) {
   return report_of(check, check->notices, trace_check_text, trace_check_json, trace_check_page,
                    write_trace_check);
+}
+
+Report integration_report(const std::shared_ptr<const Integration>& integration, const std::string& source) {
+  return report_of(integration, integration->problem.notices, integration_text, integration_json,
+                   integration_page, write_integration, source);
+}
+
+Report ranking_report(const std::shared_ptr<const ItemRanking>& ranking, const std::string& source) {
+  return report_of(ranking, ranking->notices, ranking_text, ranking_json, ranking_page, write_ranking,
+                   source);
+}
+
+Report plan_report(const std::shared_ptr<const ReplayPlan>& plan, const std::string& source) {
+  return report_of(plan, plan->problem.notices, plan_text, plan_json, plan_page, write_plan, source);
 }
 
 Figure forecast_figure(const Forecast& forecast) {

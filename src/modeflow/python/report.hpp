@@ -40,6 +40,10 @@ Report run_report(const std::shared_ptr<const Results>& results, bool with_page)
 Report validation_report(const std::shared_ptr<const std::vector<SuiteResult>>& suites);
 Report modes_report(const std::shared_ptr<const Modes>& modes, const ModesReport& about);
 Report check_report(const std::shared_ptr<const TraceCheck>& check);
+// `source` is a line on the data and how it was read.
+Report integration_report(const std::shared_ptr<const Integration>& integration, const std::string& source);
+Report ranking_report(const std::shared_ptr<const ItemRanking>& ranking, const std::string& source);
+Report plan_report(const std::shared_ptr<const ReplayPlan>& plan, const std::string& source);
 
 // The loss and the strongest modes, at the finite times.
 Figure forecast_figure(const Forecast& forecast);

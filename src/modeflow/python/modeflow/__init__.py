@@ -12,6 +12,7 @@ from modeflow import _core
 from modeflow._check import Check, Validation, assert_follows_theory, check, validate
 from modeflow._figure import Figure
 from modeflow._modes import Modes, modes
+from modeflow._new_items import Integration, Plan, Ranking, integrate, plan, rank_items
 from modeflow._predict import Prediction, predict
 from modeflow._result import Curve, Notice, Result
 from modeflow._run import Run, run
@@ -22,16 +23,22 @@ __all__ = [
     "Check",
     "Curve",
     "Figure",
+    "Integration",
     "Modes",
     "Notice",
+    "Plan",
     "Prediction",
+    "Ranking",
     "Result",
     "Run",
     "Validation",
     "assert_follows_theory",
     "check",
+    "integrate",
     "modes",
+    "plan",
     "predict",
+    "rank_items",
     "run",
     "validate",
 ]

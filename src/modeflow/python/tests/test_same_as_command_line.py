@@ -81,6 +81,46 @@ def test_modes(cli, table_file, targets):
     assert list(result.to_pandas()["half_time"]) == list(result.half_times)
 
 
+def test_integrate(cli, table_file, targets):
+    result = modeflow.integrate(table_file, "eel", hidden=8)
+    assert result.summary == cli("integrate", table_file, "--new", "eel", "--hidden", 8, "--out", "cli")
+    assert contents(result.save("python")) == contents("cli")
+    coefficients, (novel_error,), *_ = np.linalg.lstsq(targets[:3].T, targets[3], rcond=None)
+    np.testing.assert_allclose(result.coefficients, [*coefficients, 0], atol=1e-12)
+    assert result.novel_error == pytest.approx(novel_error)
+    assert result.rates["focused"].tolist() == [0, 0, 0, 1]
+    times, errors = result.errors["full"]
+    assert errors.shape == (len(times), 4)
+    assert errors[-1].sum() == pytest.approx(result.to_pandas().loc["full", "final_error"])
+    assert modeflow.integrate(targets, 4, hidden=8).novel_error == result.novel_error
+    assert "<svg" in result._repr_html_()
+
+
+def test_rank_items(cli, table_file):
+    result = modeflow.rank_items(table_file)
+    assert result.summary == cli("integrate", table_file, "--each")
+    assert result.to_pandas()["time"].to_dict() == dict(zip(result.items, result.times, strict=True))
+
+
+def test_plan(cli, table_file):
+    result = modeflow.plan(table_file, ["eel"], target=0.2, max_items=3)
+    arguments = ["--new", "eel", "--target", 0.2, "--max-items", 3, "--out", "cli"]
+    assert result.summary == cli("plan", table_file, *arguments)
+    assert contents(result.save("python")) == contents("cli")
+    assert result.rates[-1, 3] == result.summary["stages"][-1]["rates"]["eel"]
+    assert result.to_pandas()["rate"].tolist() == result.rates.ravel().tolist()
+    assert "<svg" in result._repr_html_()
+
+
+@pytest.mark.parametrize("command", ["integrate", "plan"])
+def test_an_unknown_item_has_the_same_message(cli, table_file, command):
+    with pytest.raises(ValueError, match="did you mean 'eel'") as refusal:
+        getattr(modeflow, command)(table_file, "eeel")
+    assert str(refusal.value) == cli(command, table_file, "--new", "eeel")
+    with pytest.raises(ValueError, match="item"):
+        getattr(modeflow, command)(table_file, [])
+
+
 def test_check(cli, table_file, start, descend):
     for k, layer in enumerate(start):
         np.savetxt(f"w{k}.csv", layer, delimiter=",")
