@@ -193,7 +193,13 @@ class Judge {
       result_.notices.push_back(fmt::format(
           "after epoch {} rounding alone decides the loss, so later rows are left out", reading.last_epoch));
     }
-    const std::optional<Mistake> open = mistake_not_ruled_out(evidence(reading, sample));
+    Evidence controls = evidence(reading, sample);
+    // An unusual run can lie outside the narrower spread of a few networks, with any trainer at all.
+    if (reading.premises.networks > 1 &&
+        Prediction(controls.right, controls.premises, sample).match().departs) {
+      controls.premises = reading.premises;
+    }
+    const std::optional<Mistake> open = mistake_not_ruled_out(controls);
     describe(reading, open ? TraceVerdict::inconclusive : TraceVerdict::agrees);
     const bool tight = reading.premises.networks == 1;
     const std::string follows =
