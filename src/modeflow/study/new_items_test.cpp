@@ -231,6 +231,15 @@ TEST(Plan, KeepsItsCapOnItemsOrSaysThatItCannot) {
               HasSubstr("leaves a total error of"));
 }
 
+TEST(Plan, ConfirmedInTheSpanOfTheDataHoldsForWholeNetworks) {
+  const ReplayPlan plan =
+      plan_replay(share(unnamed_dataset(binary(12, 6000))), {{.new_items = {"1"}, .hidden = 64}});
+  ASSERT_FALSE(plan.whole_networks);
+  const Results results = run_experiment(plan.experiment);
+  const double claimed = *plan.planned.batch.presentations();
+  EXPECT_NEAR(presentations(results, 1, plan.stages.size()).front(), claimed, 0.05 * claimed);
+}
+
 TEST(Plan, ReportsProgressAndStopsWhenAsked) {
   std::atomic<bool> stop = false;
   const Control control{.progress = [&](double done) { stop = done > 0.5; }, .stop = &stop};
