@@ -23,7 +23,7 @@ configure_file(cmake/modeflow-config.cmake.in package/modeflow-config.cmake @ONL
 write_basic_package_version_file(package/modeflow-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_folder} COMPONENT development)
 
-if(MODEFLOW_TESTS AND NOT MODEFLOW_SANITIZE)
+if(MODEFLOW_TESTS AND TARGET modeflow AND NOT MODEFLOW_SANITIZE)
   add_test(NAME package.find_package COMMAND ${PROJECT_SOURCE_DIR}/scripts/test-packages find-package)
   set_tests_properties(package.find_package PROPERTIES LABELS suite
                        ENVIRONMENT "MODEFLOW_BUILT=${PROJECT_BINARY_DIR};CXX=${CMAKE_CXX_COMPILER}")
