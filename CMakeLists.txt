@@ -8,6 +8,7 @@ option(MODEFLOW_INSTALL "Add the rules that install and pack modeflow" ${modeflo
 option(MODEFLOW_PYTHON "Build the Python package" OFF)
 option(MODEFLOW_TESTS "Build the tests" ${modeflow_is_top_level})
 option(MODEFLOW_BENCH "Build `modeflow bench`" ${modeflow_is_top_level})
+option(MODEFLOW_UNITY "Compile each folder's files together; OFF makes small rebuilds quicker" ON)
 option(MODEFLOW_WERROR "Treat warnings as errors" OFF)
 option(MODEFLOW_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 

@@ -80,9 +80,11 @@ std::string unknown_name_message(std::string_view kind, std::string_view name,
       nearest = &candidate;
     }
   }
-  if (least <= std::max<std::size_t>(2, folded.size() / 2) || known.size() > most_listed) {
+  if (least <= std::max<std::size_t>(2, folded.size() / 2)) {
     return fmt::format("{}; did you mean '{}'?", unknown, *nearest);
   }
+  if (known.size() > most_listed)
+    return fmt::format("{}; the nearest of the {} is '{}'", unknown, known.size(), *nearest);
   return fmt::format("{}; the nearest is '{}', and the choices are {}", unknown, *nearest,
                      fmt::join(known, ", "));
 }

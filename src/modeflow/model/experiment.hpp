@@ -41,7 +41,7 @@ struct RunSettings {
   std::optional<double> learning_rate;  // time = learning_rate × epochs; unset: follows the fastest mode
   Loss loss = Loss::half_sse;
   Update update = Update::batch;
-  Stepper stepper = Stepper::dopri5;
+  Stepper stepper = Stepper::fehlberg78;
   double ode_tolerance = 1e-10;  // see FlowOptions
   std::optional<double> step;    // of euler and rk4; unset: the learning rate
   std::uint64_t seed = 1;

@@ -16,7 +16,7 @@ struct Concept {
   std::vector<Concept> kinds;
 };
 
-Concept living_things() {
+Concept concept_tree() {
   const Concept tree{.name = "tree",
                      .is = {"big"},
                      .has = {"bark", "branches"},
@@ -69,7 +69,7 @@ Experiment experiment_for(const Curriculum& curriculum, std::vector<Phase> phase
 
 Facts rumelhart_facts() {
   Facts facts;
-  add_leaves(living_things(), {}, facts);
+  add_leaves(concept_tree(), {}, facts);
   return facts;
 }
 

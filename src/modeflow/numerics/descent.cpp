@@ -9,7 +9,6 @@
 namespace modeflow {
 namespace {
 
-constexpr double largest_weight = 1e100;
 constexpr std::int64_t epochs_between_checks = 32;
 
 void copy_column(const Cells& from, int column, const Cells& to, int lane, int lanes) {

@@ -11,7 +11,6 @@
 namespace modeflow {
 namespace {
 
-constexpr double largest_weight = 1e100;
 constexpr int most_rejections_in_a_row = 500;
 
 // Steps land on every sample time, so no sample is interpolated.

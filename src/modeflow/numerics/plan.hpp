@@ -9,6 +9,9 @@
 
 namespace modeflow {
 
+// A weight beyond this has diverged.
+inline constexpr double largest_weight = 1e100;
+
 // Items as the kernels take them, a column each.
 struct Batch {
   Index count = 0;

@@ -65,7 +65,7 @@ Fields table_fields(const TextTable& table) {
 }
 
 Fields card_fields(const Card& card) {
-  const auto fact = [](const Fact& one) {
+  const auto fact = [](const Detail& one) {
     return object({{"label", one.label}, {"value", one.value}, {"remark", one.remark}});
   };
   return object({{"id", card.id},

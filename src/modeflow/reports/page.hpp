@@ -22,7 +22,7 @@ std::string terminal_text(const TextTable& table);
 
 enum class Tone { neutral, good, bad };
 
-struct Fact {
+struct Detail {
   std::string label;
   std::string value;
   std::string remark;  // in smaller type
@@ -34,7 +34,7 @@ struct Card {
   std::string badge;
   Tone tone = Tone::neutral;
   std::string statement;
-  std::vector<Fact> facts;
+  std::vector<Detail> facts;
 };
 
 // Cards beside the figure that shows them.

@@ -10,7 +10,7 @@
 namespace modeflow {
 namespace {
 
-constexpr std::size_t most_rows_printed = 40;
+constexpr std::size_t most_ranks_printed = 40;
 
 std::string method_text(const ItemRanking& ranking) {
   return fmt::format(
@@ -80,7 +80,7 @@ Json ranking_json(const ItemRanking& ranking, const std::string& source) {
 std::string ranking_text(const ItemRanking& ranking, const std::string& source) {
   TextTable table = ranking_table(ranking);
   std::string omitted;
-  if (table.rows.size() > most_rows_printed) {
+  if (table.rows.size() > most_ranks_printed) {
     omitted = fmt::format("The report and the JSON list all {} items.\n", table.rows.size());
     table.rows.erase(table.rows.begin() + most_items_shown, table.rows.end() - 5);
     table.rows.insert(table.rows.begin() + most_items_shown, Names(table.header.size()))->at(1) = "...";

@@ -17,7 +17,7 @@ constexpr int stage_count = 5;
 // The model is checked between rounds. Early ones are short, since it is then furthest from what they need.
 constexpr std::array evaluations_by_round = {12, 20, 30, 45};
 constexpr double weak_seed = -1.5;  // standard deviations
-constexpr double tolerance = 0.01;
+constexpr double search_tolerance = 0.01;
 constexpr double least_rate = 1e-3;
 
 double three_digits(double rate) {
@@ -30,7 +30,7 @@ double three_digits(double rate) {
 ReplayDesigner::ReplayDesigner(const NewItemProblem& problem, const Control& control)
     : problem_(problem),
       control_(control.quiet()),
-      model_(typical_network(problem, weak_seed, control_), problem.negligible_error(), tolerance) {
+      model_(typical_network(problem, weak_seed, control_), problem.negligible_error(), search_tolerance) {
   const BlasThreads small_products(1);
   const ReplayRun full =
       model_.run({{problem.longest_time(), replay_rates(problem, Replay::full)}}, problem.target, control_);

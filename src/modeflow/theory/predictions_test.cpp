@@ -20,7 +20,6 @@ namespace {
 using namespace testing;
 using ::testing::HasSubstr;
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
 const std::vector<int> eight_items = {0, 1, 2, 3, 4, 5, 6, 7};
 constexpr int sparrowhawk = 8;
 
@@ -32,12 +31,12 @@ TEST(Sigmoid, IsThePrintedEquation) {
 
 TEST(Sigmoid, HasItsLimits) {
   EXPECT_DOUBLE_EQ(mode_strength(5, 1e-30, 5000), 5);
-  EXPECT_DOUBLE_EQ(mode_strength(5, 1e-30, infinity, 2), 2.5);
+  EXPECT_DOUBLE_EQ(mode_strength(5, 1e-30, INFINITY, 2), 2.5);
   EXPECT_DOUBLE_EQ(mode_strength(5, 1e-30, 1), 1e-30 * std::exp(10));
   EXPECT_DOUBLE_EQ(mode_strength(0, 0.5, 3), 0.125);
   EXPECT_DOUBLE_EQ(mode_strength(1e-300, 0.5, 3), 0.125);
-  EXPECT_EQ(mode_strength(0, 0.5, infinity), 0);
-  EXPECT_EQ(mode_strength(5, 0, infinity), 0);
+  EXPECT_EQ(mode_strength(0, 0.5, INFINITY), 0);
+  EXPECT_EQ(mode_strength(5, 0, INFINITY), 0);
 }
 
 TEST(Sigmoid, IsHalfwayAtItsHalfTime) {
@@ -74,13 +73,13 @@ TEST(ModeCurve, ADeepModeWithNothingToLearnFadesAsAPower) {
   for (const double time : {0.1, 5000.0, 1e30}) {
     EXPECT_NEAR(curve.at(time)(0) / std::pow(16 + 8 * time, -0.25), 1, 1e-13);
   }
-  EXPECT_EQ(curve.at(infinity)(0), 0);
+  EXPECT_EQ(curve.at(INFINITY)(0), 0);
 }
 
 TEST(ModeCurve, AWrongSignIsUnlearnedOnlyByUnequalLayers) {
   EXPECT_NEAR(ModeCurve(2, 1, Eigen::Vector3d(-0.1, 0.5, 0.7)).at(100).prod(), 2, 1e-13);
   EXPECT_NEAR(ModeCurve(2, 1, Eigen::Vector3d(-0.5, 0.5, 0.7)).at(100).prod(), 0, 1e-13);
-  EXPECT_EQ(ModeCurve(2, 1, Eigen::Vector2d(-0.5, 0.5)).at(infinity).prod(), 0);
+  EXPECT_EQ(ModeCurve(2, 1, Eigen::Vector2d(-0.5, 0.5)).at(INFINITY).prod(), 0);
 }
 
 TEST(NewItem, TheSparrowhawkIsMostlyTheTwoBirds) {
@@ -131,7 +130,7 @@ TEST(Predictions, HalfTimesFollowTheModesAndTheWidth) {
   const Vector times = mode_half_times(first_phase(experiment).task, 1e-4);
   ASSERT_EQ(times.size(), 8);
   EXPECT_NEAR(times(1), std::log(std::sqrt(21.0) / 1e-4 - 1) / (2 * std::sqrt(21.0)), 1e-14);
-  EXPECT_EQ(times(2), infinity);
+  EXPECT_EQ(times(2), INFINITY);
 
   experiment.inputs = target_inputs(*experiment.data);
   EXPECT_NEAR(mode_half_times(first_phase(experiment).task, 1e-4)(0), std::log(9999.0) / 46, 1e-14);

@@ -10,8 +10,9 @@
 namespace modeflow::suite {
 namespace {
 
-constexpr double duration = 8;
-constexpr std::array schedules = {Schedule::focused, Schedule::full, Schedule::similarity, Schedule::uniform};
+constexpr double schedule_time = 8;
+constexpr std::array four_schedules = {Schedule::focused, Schedule::full, Schedule::similarity,
+                                       Schedule::uniform};
 constexpr const char* figure_id = "autoassociator-schedules";
 
 void check_before_learning(SuiteResult& result, const Condition& trained, const Condition& half_trained) {
@@ -54,10 +55,10 @@ void check_before_learning(SuiteResult& result, const Condition& trained, const 
 
 void check_schedules(SuiteResult& result, const Predicted& runs) {
   const auto share_integrated = [&](Schedule schedule) {
-    return share_below(runs.under(schedule).values_at(total_error(), duration), integrated);
+    return share_below(runs.under(schedule).values_at(total_error(), schedule_time), integrated);
   };
   const auto share_with_harmed_birds = [&](Schedule schedule) {
-    return 1 - share_below(runs.under(schedule).values_at(group_error("birds"), duration), integrated);
+    return 1 - share_below(runs.under(schedule).values_at(group_error("birds"), schedule_time), integrated);
   };
   add_check(result, {.id = "focused_birds",
                      .claim = "Focused learning of the sparrowhawk does lasting damage to the known birds.",
@@ -116,7 +117,7 @@ Figure schedules_figure(const Predicted& runs) {
                 .caption = "The four schedules of the paper's §3a. " + condition_row_key(),
                 .columns = 3};
   const double strength = new_mode_strength();
-  for (const Schedule schedule : schedules) {
+  for (const Schedule schedule : four_schedules) {
     std::vector<Panel> row = condition_row(runs, title_of(schedule), {name_of(schedule)});
     if (schedule == Schedule::full)
       add_new_mode_formula(row, "eq. 2.3", strength * strength, strength * paper_a0);
@@ -151,7 +152,8 @@ SuiteResult autoassociator(const SuiteContext& context) {
   early.from = "start";
   early.time = 0.4;
   experiment.phases.push_back(early);
-  for (const Schedule schedule : schedules) experiment.phases.push_back(new_item_phase(schedule, duration));
+  for (const Schedule schedule : four_schedules)
+    experiment.phases.push_back(new_item_phase(schedule, schedule_time));
   const Predicted runs(context, experiment);
   record_settings(result, runs.networks.experiment);
   result.settings["inputs"] = name_of(experiment.inputs.kind);

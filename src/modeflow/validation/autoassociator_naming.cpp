@@ -10,7 +10,7 @@
 namespace modeflow::suite {
 namespace {
 
-constexpr double duration = 8;
+constexpr double naming_time = 8;
 
 Experiment naming_experiment() {
   Experiment experiment = pretrained_autoassociators();
@@ -24,7 +24,7 @@ Experiment naming_experiment() {
                        Names freeze) {
     experiment.phases.push_back({.name = name,
                                  .from = from,
-                                 .time = duration,
+                                 .time = naming_time,
                                  .rates = std::move(rates),
                                  .freeze = std::move(freeze),
                                  .targets = names,
@@ -87,7 +87,7 @@ void check_classification(SuiteResult& result, const SuiteContext& context) {
     return share_below(ratios(times(fast), times(slow)), 0.5);
   };
   const auto final_error = [&](const std::string& phase) {
-    return median(Condition{runs.networks, {phase}}.values_at(naming_error, duration));
+    return median(Condition{runs.networks, {phase}}.values_at(naming_error, naming_time));
   };
   const std::string source = paper("§3b, as a prediction");
   add_check(result,
@@ -109,7 +109,7 @@ void check_classification(SuiteResult& result, const SuiteContext& context) {
              .figure = "naming",
              .measure = "final naming error with the input weights frozen (median)",
              .measured = final_error("eight, frozen"),
-             .tolerance = {CheckKind::approximation, paper_a0 + sparrowhawk * std::exp(-2 * duration),
+             .tolerance = {CheckKind::approximation, paper_a0 + sparrowhawk * std::exp(-2 * naming_time),
                            "What a mode of strength 1 has left to learn in this time, e^(−2t) per item, plus "
                            "a0 for the random start."},
              .control = {"naming the sparrowhawk too", final_error("nine, frozen")}});
@@ -135,7 +135,7 @@ void check_classification(SuiteResult& result, const SuiteContext& context) {
              .measure = "final naming error of the nine items with the input weights frozen (median)",
              .measured = final_error("nine, frozen"),
              .expected = 1,
-             .tolerance = {CheckKind::approximation, 8 * paper_a0 * novel_error * duration,
+             .tolerance = {CheckKind::approximation, 8 * paper_a0 * novel_error * naming_time,
                            "Twice the leak through the random leftovers in the input weights, which removes "
                            "error at a rate below 4·a0 times the new part's squared length."},
              .control = {"input weights that learn", final_error("nine")}});

@@ -11,14 +11,14 @@
 namespace modeflow::suite {
 namespace {
 
-constexpr double learning_rate = 0.002;
-constexpr double duration = 8;
+constexpr double integration_learning_rate = 0.002;
+constexpr double integration_time = 8;
 
 // All nine items from the starting weights, in a phase named "full".
 Experiment from_scratch() {
-  Experiment experiment = pretrained_networks(learning_rate);
+  Experiment experiment = pretrained_networks(integration_learning_rate);
   experiment.run.record = {Quantity::error, Quantity::mode};
-  experiment.phases = {new_item_phase(Schedule::full, duration)};
+  experiment.phases = {new_item_phase(Schedule::full, integration_time)};
   experiment.phases.front().from.clear();
   return experiment;
 }
@@ -110,13 +110,14 @@ void check_formula(SuiteResult& result, const SuiteContext& context) {
 }
 
 void check_closed_form(SuiteResult& result, const SuiteContext& context) {
-  Experiment experiment = first_network(pretrained_networks(learning_rate), {Engine::theory, Engine::ode});
+  Experiment experiment =
+      first_network(pretrained_networks(integration_learning_rate), {Engine::theory, Engine::ode});
   // The error that theory states is a cautious bound. At the paper's a0 it would let a slightly wrong curve
   // pass.
   experiment.network.a0 = 1e-6;
   experiment.phases.front().time = 16;
-  experiment.phases.push_back(new_item_phase(Schedule::full, duration));
-  experiment.phases.push_back(new_item_phase(Schedule::focused, duration));
+  experiment.phases.push_back(new_item_phase(Schedule::full, integration_time));
+  experiment.phases.push_back(new_item_phase(Schedule::focused, integration_time));
   const Results results = context.run(experiment);
   const auto gap_to_flow = [&](Schedule schedule) {
     return largest_difference({results, {"full"}, Engine::theory},
@@ -137,8 +138,9 @@ void check_closed_form(SuiteResult& result, const SuiteContext& context) {
 void check_descent(SuiteResult& result, const SuiteContext& context, const Predicted& runs) {
   const Condition flow{runs.first, {"full"}, Engine::ode};
   const Condition focused_flow{runs.first, {"focused"}, Engine::ode};
-  Experiment experiment = first_network(pretrained_networks(learning_rate / 2), {Engine::descent});
-  experiment.phases.push_back(new_item_phase(Schedule::full, duration));
+  Experiment experiment =
+      first_network(pretrained_networks(integration_learning_rate / 2), {Engine::descent});
+  experiment.phases.push_back(new_item_phase(Schedule::full, integration_time));
   const Results finer = context.run(experiment);
   const auto order = [&](const Condition& limit) {
     return std::log2(largest_difference(runs.under(Schedule::full), limit, Quantity::error) /
@@ -188,9 +190,9 @@ SuiteResult integration(const SuiteContext& context) {
                          "The part of it that known modes can express is learned at once. The rest needs a "
                          "new mode, and until "
                          "that has grown, knowledge of similar items suffers: this is interference."};
-  Experiment experiment = pretrained_networks(learning_rate);
-  experiment.phases.push_back(new_item_phase(Schedule::focused, duration));
-  experiment.phases.push_back(new_item_phase(Schedule::full, duration));
+  Experiment experiment = pretrained_networks(integration_learning_rate);
+  experiment.phases.push_back(new_item_phase(Schedule::focused, integration_time));
+  experiment.phases.push_back(new_item_phase(Schedule::full, integration_time));
   experiment.phases.push_back({.name = "compromise",
                                .from = "pretrain",
                                .time = paper_time_unit,

@@ -10,9 +10,9 @@
 namespace modeflow::suite {
 namespace {
 
-constexpr double learning_rate = 0.002;
-constexpr double duration = 10;
-constexpr std::array schedules = {Schedule::full, Schedule::similarity, Schedule::uniform};
+constexpr double replay_learning_rate = 0.002;
+constexpr double replay_time = 10;
+constexpr std::array three_schedules = {Schedule::full, Schedule::similarity, Schedule::uniform};
 
 double presentations_per_time(const Predicted& runs, Schedule schedule) {
   return runs.networks.phase(name_of(schedule)).presentations_per_time;
@@ -91,11 +91,11 @@ void check_against_scipy(SuiteResult& result, const Predicted& runs) {
 }
 
 void check_sampled_replay(SuiteResult& result, const SuiteContext& context, const Predicted& runs) {
-  Experiment experiment = pretrained_networks(learning_rate);
+  Experiment experiment = pretrained_networks(replay_learning_rate);
   experiment.run.update = Update::sampled;
   experiment.run.record = {Quantity::total_error};
-  experiment.phases.push_back(new_item_phase(Schedule::similarity, duration));
-  experiment.phases.push_back(new_item_phase(Schedule::uniform, duration));
+  experiment.phases.push_back(new_item_phase(Schedule::similarity, replay_time));
+  experiment.phases.push_back(new_item_phase(Schedule::uniform, replay_time));
   const Results sampled = context.run(experiment);
 
   const auto time_ratios = [&](Schedule drawn, Schedule weighted) {
@@ -151,7 +151,7 @@ Figure figure_11(const Predicted& runs) {
                     "Dots are eq. 2.2, slowed by the paper's factor of 0.5333 in the bottom row. " +
                     condition_row_key(),
                 .columns = 3};
-  for (const Schedule schedule : schedules) {
+  for (const Schedule schedule : three_schedules) {
     std::vector<Panel> row = condition_row(runs, title_of(schedule), {name_of(schedule)});
     const double slowing = schedule == Schedule::uniform ? bird_exposure : 1;
     add_new_mode_formula(row, "eq. 2.2", slowing * new_mode_strength(), paper_a0);
@@ -165,7 +165,7 @@ Figure cost_figure(const Predicted& runs) {
   Panel per_epoch{.title = "Per epoch", .x = {.label = "time"}, .y = error};
   Panel per_presentation{
       .title = "Per presentation", .x = {.label = "presentations (thousands)"}, .y = error};
-  for (const Schedule schedule : schedules) {
+  for (const Schedule schedule : three_schedules) {
     const auto draw = [&](Panel& panel, double scale) {
       std::vector<Line> networks = runs.under(schedule).curves(total_error());
       networks.push_back(runs.prediction({name_of(schedule)}).curves(total_error()).front());
@@ -210,8 +210,9 @@ SuiteResult replay(const SuiteContext& context) {
           "of 1, each fish 0.2 and the plants none. Uniform replay spends the same on all eight evenly, at "
           "0.3 each. "
           "The sparrowhawk counts as integrated once the nine items' total error is below 0.1."};
-  Experiment experiment = pretrained_networks(learning_rate);
-  for (const Schedule schedule : schedules) experiment.phases.push_back(new_item_phase(schedule, duration));
+  Experiment experiment = pretrained_networks(replay_learning_rate);
+  for (const Schedule schedule : three_schedules)
+    experiment.phases.push_back(new_item_phase(schedule, replay_time));
   const Predicted runs(context, experiment);
   record_settings(result, runs.networks.experiment);
 

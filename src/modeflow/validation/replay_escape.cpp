@@ -15,10 +15,10 @@ namespace {
 constexpr double tiny_a0 = 1e-14;
 constexpr double window_low = 1e-8;
 constexpr double window_high = 1e-4;
-constexpr double learning_rate = 0.004;
+constexpr double escape_learning_rate = 0.004;
 
 Experiment tiny_starts() {
-  Experiment experiment = pretrained_networks(learning_rate);
+  Experiment experiment = pretrained_networks(escape_learning_rate);
   experiment.network.a0 = tiny_a0;
   experiment.run.seeds = 8;
   experiment.run.record = {Quantity::singular_value};
@@ -92,7 +92,7 @@ void check_exact_rate(SuiteResult& result, double measured, double exact, double
        .measured = measured / exact,
        .expected = 1,
        .tolerance = {CheckKind::approximation,
-                     std::sqrt(tiny_a0 / window_low) + window_high + learning_rate * exact,
+                     std::sqrt(tiny_a0 / window_low) + window_high + escape_learning_rate * exact,
                      fmt::format("The leftover of a start of a0 = {}, √(a0/strength), plus the mode's own "
                                  "saturation, plus learning rate × r for the finite steps.",
                                  tiny_a0)},

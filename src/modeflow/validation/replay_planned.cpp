@@ -12,7 +12,7 @@ namespace modeflow::suite {
 namespace {
 
 constexpr int items = 24;
-constexpr int features = 72;
+constexpr int generated_features = 72;
 constexpr int networks = 8;
 constexpr double large_gain = 1.5;
 
@@ -21,9 +21,9 @@ constexpr double large_gain = 1.5;
 Dataset overlapping_classes() {
   constexpr int classes = 6;
   Random random(1, "overlapping classes");
-  Matrix typical(classes, features);
+  Matrix typical(classes, generated_features);
   for (Index cell = 0; cell < typical.size(); ++cell) typical(cell) = random.uniform() < 0.2 ? 1 : 0;
-  Matrix values(items, features);
+  Matrix values(items, generated_features);
   for (int item = 0; item < items; ++item) {
     const int first = item % classes;
     values.row(item) = typical.row(first).cwiseMax(typical.row(random.below(classes)));
@@ -81,7 +81,7 @@ Figure planned_figure(const Results& results, const Names& stages, double target
               fmt::format("One of {} networks, on a generated table of {} items in overlapping classes by {} "
                           "features. The plan is that of `modeflow plan`, found without these networks. It "
                           "lets errors rise before it repairs them.",
-                          networks, items, features),
+                          networks, items, generated_features),
           .panels = {std::move(panel)}};
 }
 

@@ -20,7 +20,7 @@ constexpr int tables_per_level = 12;
 constexpr std::array active_counts = {2, 4, 8, 16, 32, 48};
 constexpr std::size_t sparse_level = 1;
 constexpr std::size_t dense_level = 4;
-constexpr double learning_rate = 0.05;
+constexpr double sparse_learning_rate = 0.05;
 constexpr double longest_time = 60;
 
 // The squared length of the part of the new item that no blend of the known ones gives.
@@ -65,7 +65,7 @@ Savings savings(const SuiteContext& context, const Matrix& table) {
   Experiment experiment{.data = share(unnamed_dataset(table))};
   experiment.network.hidden = {24};
   experiment.run.engines = {Engine::descent};
-  experiment.run.learning_rate = learning_rate;
+  experiment.run.learning_rate = sparse_learning_rate;
   experiment.run.record = {Quantity::error};
   experiment.run.sampling.intervals = 30;
   experiment.phases = {

@@ -79,8 +79,9 @@ std::string verdict(const Results& results) {
                                                     gap, described(base))
                                       : fmt::format(", and the {} within {}", described(engine), gap));
   }
-  sentences.push_back(clauses.empty() ? "There are no two engines' curves to compare."
-                                      : fmt::format("{}.", fmt::join(clauses, "")));
+  sentences.push_back(clauses.empty()
+                          ? fmt::format("The {} ran, with no other curves to set beside it.", described(base))
+                          : fmt::format("{}.", fmt::join(clauses, "")));
   if (run.uses(Engine::theory)) sentences.push_back(standings_sentence(results));
   return fmt::format("{}", fmt::join(sentences, " "));
 }

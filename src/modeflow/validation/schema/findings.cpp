@@ -65,7 +65,7 @@ std::string order_of_modes(const Records& records) {
                     fitted_slope(log_strengths, log_epochs));
 }
 
-std::string novelty(const Records& records) {
+std::string novelty_finding(const Records& records) {
   return fmt::format(
       "Bridge: over {} new items, the linear theory's novel part ‖ρ‖² has a rank correlation of {} with the "
       "error left "
@@ -81,7 +81,7 @@ std::string novelty(const Records& records) {
       records.text("bridge.novelty_predicts_interference"));
 }
 
-std::string random_targets(const Records& records) {
+std::string random_targets_finding(const Records& records) {
   return fmt::format(
       "An item with random targets has ‖ρ‖² = {}, where the penguin has {:.3g}. After 100 focused epochs its "
       "squared "
@@ -96,8 +96,9 @@ std::string random_targets(const Records& records) {
 }  // namespace
 
 std::vector<std::string> findings(const Records& records) {
-  return {printed(records),        where_interference_falls(records), cancellation(records),
-          random_targets(records), order_of_modes(records),           novelty(records)};
+  return {printed(records),        where_interference_falls(records),
+          cancellation(records),   random_targets_finding(records),
+          order_of_modes(records), novelty_finding(records)};
 }
 
 }  // namespace modeflow::schema
