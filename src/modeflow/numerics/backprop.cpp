@@ -16,10 +16,6 @@ const int* selection(const Projection& projection, const Batch& batch) {
   return (projection.source == Source::context ? batch.contexts : batch.units).data();
 }
 
-void add_lane(const double* from, double* to, Index size, int lanes) {
-  for (Index i = 0; i < size; i += lanes) to[i] += from[i];
-}
-
 }  // namespace
 
 Backprop::Backprop(const Plan& plan, Index count)
@@ -32,8 +28,12 @@ Backprop::Backprop(const Plan& plan, Index count)
   if (plan.route().gram) gram_.emplace(plan);
   for (int layer = 0; layer < architecture.depth - (gram_ ? 1 : 0); ++layer) {
     const Index units = projections_[layer].rows;
-    layers_.push_back(
-        {{}, architecture.activation(layer), {kernels_, units, count}, {kernels_, units, count}});
+    Layer& own = layers_.emplace_back(
+        Layer{.activation = architecture.activation(layer), .delta = {kernels_, units, count}});
+    // Linear outputs are needed only for their delta, so they share its memory, and more stays in the cache.
+    const bool shares = layer + 1 == architecture.depth && own.activation == Activation::linear;
+    if (!shares) own.activity_cells = {kernels_, units, count};
+    own.activity = (shares ? own.delta : own.activity_cells).view();
   }
   for (int k = 0; k < std::ssize(projections_); ++k) {
     const Projection& projection = projections_[k];
@@ -43,78 +43,91 @@ Backprop::Backprop(const Plan& plan, Index count)
     layer.feeding.push_back(k);
     if (rates_[k] != 0 && rates_[k] != 1) layer.scaled_delta = {kernels_, projection.rows, count};
   }
+  const std::vector<int>& units = plan.items().units;
+  const auto breaks_run = [](int unit, int next) { return next != unit + 1; };
+  first_layer_in_place_ = architecture.depth > 1 && architecture.hidden == Activation::linear &&
+                          layers_[0].feeding.size() == 1 && count > 1 && !units.empty() &&
+                          std::ranges::adjacent_find(units, breaks_run) == units.end();
+}
+
+const View& Backprop::below(const Batch& batch, int layer) const {
+  return layer == 0 ? batch.inputs.view() : layers_[layer - 1].activity;
 }
 
 void Backprop::forward(const Batch& batch, const double* weights, int layer) {
-  const View& activity = layers_[layer].activity.view();
+  View& activity = layers_[layer].activity;
+  if (layer == 0 && first_layer_in_place_) {
+    activity.data = plan_.projection(weights, 0).column(batch.units.front());
+    return;
+  }
   for (const int k : layers_[layer].feeding) {
     const View matrix = plan_.projection(weights, k);
     const int* columns = selection(projections_[k], batch);
     const bool first = k == layer;
     if (!selects(projections_[k], batch)) {
-      kernels_.product(matrix, (layer == 0 ? batch.inputs : layers_[layer - 1].activity).view(), activity);
-    } else if (columns == nullptr || !batch.differs_by_lane) {
-      kernels_.gather(matrix, columns, activity, !first);
+      kernels_.product(matrix, below(batch, layer), activity);
     } else {
-      if (first) std::fill_n(activity.data, activity.stride, 0.0);
-      for (int lane = 0; lane < kernels_.lanes; ++lane) {
-        add_lane(matrix.column(columns[lane]) + lane, activity.data + lane, activity.stride, kernels_.lanes);
-      }
+      (columns != nullptr && batch.differs_by_lane ? kernels_.gather_by_lane : kernels_.gather)(
+          matrix, columns, activity, !first);
     }
   }
   if (layers_[layer].activation != Activation::linear) kernels_.activate(layers_[layer].activation, activity);
 }
 
-void Backprop::learn(const Batch& batch, int layer, double* change, bool add) {
+void Backprop::learn(const Batch& batch, int layer, double* change, bool add, bool chain_done) {
   const Layer& own = layers_[layer];
   for (const int k : own.feeding) {
-    if (rates_[k] == 0) continue;
+    if (rates_[k] == 0 || (chain_done && k == layer)) continue;
     const View& delta = (rates_[k] == 1 ? own.delta : own.scaled_delta).view();
     if (rates_[k] != 1) kernels_.combine(&own.delta.view().data, &rates_[k], 1, delta.size(), delta.data);
     const View matrix = plan_.projection(change, k);
     if (!selects(projections_[k], batch)) {
-      kernels_.outer_product(delta, (layer == 0 ? batch.inputs : layers_[layer - 1].activity).view(), matrix,
-                             add);
+      kernels_.outer_product(delta, below(batch, layer), matrix, add);
       continue;
     }
     if (!add) std::fill_n(matrix.data, matrix.size(), 0.0);
     const int* columns = selection(projections_[k], batch);
-    if (columns == nullptr || !batch.differs_by_lane) {
-      kernels_.scatter_add(delta, columns, matrix);
-      continue;
-    }
-    for (int lane = 0; lane < kernels_.lanes; ++lane) {
-      add_lane(delta.data + lane, matrix.column(columns[lane]) + lane, delta.stride, kernels_.lanes);
-    }
+    (columns != nullptr && batch.differs_by_lane ? kernels_.scatter_add_by_lane : kernels_.scatter_add)(
+        delta, columns, matrix);
   }
+}
+
+bool Backprop::pass_down(const Batch& batch, const double* weights, int layer, bool add) {
+  if (layer == lowest_learning_) return false;
+  const View matrix = plan_.projection(weights, layer);
+  const View& delta = layers_[layer].delta.view();
+  const Layer& lower = layers_[layer - 1];
+  if (add && batch.count == 1 && rates_[layer] == 1) {
+    kernels_.pass_down_and_learn(matrix, delta.data, lower.activity.data, lower.delta.data());
+    return true;
+  }
+  kernels_.transposed_product(matrix, delta, lower.delta.view());
+  return false;
 }
 
 void Backprop::pass(const Batch& batch, const double* weights, double* change, bool add) {
   const int top = static_cast<int>(layers_.size()) - 1;
   for (int layer = 0; layer <= top; ++layer) forward(batch, weights, layer);
 
-  const View& activity = layers_[top].activity.view();
+  const View& activity = layers_[top].activity;
   if (gram_) {
     const View last = plan_.projection(weights, top + 1);
     if (lowest_learning_ <= top) gram_->pass_down(last, activity, layers_[top].delta.view());
     if (rates_[top + 1] > 0)
       gram_->learn(last, activity, rates_[top + 1], plan_.projection(change, top + 1), add);
   } else {
-    kernels_.residual(batch.targets.data(), batch.mask.data(), batch.factors.data(), activity,
-                      layers_[top].delta.view());
+    (batch.differs_by_lane ? kernels_.residual : kernels_.shared_residual)(
+        batch.targets.view(), batch.mask.data(), batch.factors.data(), activity, layers_[top].delta.view());
   }
 
   for (int layer = top; layer >= lowest_learning_; --layer) {
     const Layer& own = layers_[layer];
     if (own.activation != Activation::linear) {
-      kernels_.apply_slope(own.activation, own.activity.view(), own.delta.view());
+      kernels_.apply_slope(own.activation, own.activity, own.delta.view());
     }
-    // Before this layer learns, since the change may be added to the weights themselves.
-    if (layer > lowest_learning_) {
-      kernels_.transposed_product(plan_.projection(weights, layer), own.delta.view(),
-                                  layers_[layer - 1].delta.view());
-    }
-    learn(batch, layer, change, add);
+    // Down first, since the change may be added to the weights themselves.
+    const bool chain_done = pass_down(batch, weights, layer, add);
+    learn(batch, layer, change, add, chain_done);
   }
 }
 

@@ -24,21 +24,26 @@ class Backprop {
   struct Layer {
     std::vector<int> feeding;  // its projections, that from the layer below first
     Activation activation;
-    Cells activity;
     Cells delta;
+    Cells activity_cells;
+    View activity;       // those cells, unless other memory serves
     Cells scaled_delta;  // only if a projection learns at a rate of its own
   };
 
   void pass(const Batch& batch, const double* weights, double* change, bool add);
+  [[nodiscard]] const View& below(const Batch& batch, int layer) const;
   void forward(const Batch& batch, const double* weights, int layer);
-  void learn(const Batch& batch, int layer, double* change, bool add);
+  // Returns whether it also made the projection from the layer below learn.
+  bool pass_down(const Batch& batch, const double* weights, int layer, bool add);
+  void learn(const Batch& batch, int layer, double* change, bool add, bool chain_done);
 
   const Plan& plan_;
   const KernelSet kernels_;
   const std::vector<Projection>& projections_;
   const std::vector<double>& rates_;
   std::vector<Layer> layers_;
-  int lowest_learning_;  // no delta is needed below this layer
+  int lowest_learning_;        // no delta is needed below this layer
+  bool first_layer_in_place_;  // its activity is a run of W1's columns, as they stand
   std::optional<GramLayer> gram_;
 };
 

@@ -11,8 +11,8 @@
 namespace modeflow {
 namespace {
 
-constexpr double cache_bytes = 1 << 20;  // level 2; beyond it, only BLAS's blocking keeps the pipes fed
-constexpr double call_cycles = 150;      // per layer and pass
+constexpr double cache_bytes = 700e3;  // most of level 2; beyond it, only BLAS's blocking keeps the pipes fed
+constexpr double call_cycles = 150;    // per layer and pass
 constexpr double blas_call_cycles = 1500;
 constexpr double threaded_multiply_adds = 2e7;
 
@@ -54,7 +54,8 @@ double gram_multiply_adds(const Shape& shape, const Route& route, double vector_
   // A sparse term runs at the speed of the cache, not of the pipes.
   const double by_targets =
       route.sparse ? shape.nonzero_targets * 2 * vector_size : used_features * shape.items;
-  return 1.6 * hidden * hidden * (features + shape.items) + 2 * hidden * by_targets;
+  constexpr double per_entry = 60;  // for the passes that scale, copy and add
+  return (1.6 * hidden + per_entry) * hidden * (features + shape.items) + 2 * hidden * by_targets;
 }
 
 bool items_can_turn(const Task& task) {
@@ -86,7 +87,7 @@ double cost(Shape shape, const Route& route, const Workload& workload, double ve
   double work = multiply_adds(shape, route.gram ? depth - 1 : depth, pad);
   if (route.gram) work += gram_multiply_adds(shape, route, vector_size);
   const double groups = std::ceil(workload.networks / width);
-  double share_of_peak = lanes ? 0.8 : 0.65;
+  double share_of_peak = lanes ? 0.8 : 0.72;
   if (bytes > cache_bytes) share_of_peak *= std::max(0.3, std::pow(cache_bytes / bytes, 0.4));
   if (route.kernels == Kernels::blas) {
     share_of_peak = 0.85 * batch / (batch + 16) * std::min(1.0, 5 / vector_size);

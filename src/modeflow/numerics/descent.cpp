@@ -11,12 +11,6 @@ namespace {
 
 constexpr std::int64_t epochs_between_checks = 32;
 
-void copy_column(const Cells& from, int column, const Cells& to, int lane, int lanes) {
-  const double* values = from.view().column(column);
-  double* cells = to.data() + lane;
-  for (Index i = 0, rows = to.view().rows; i < rows; ++i) cells[i * lanes] = values[i];
-}
-
 class Networks : public Trajectory {
  public:
   struct State {
@@ -68,10 +62,11 @@ class Networks : public Trajectory {
   void show_items_in_turn() {
     const int lanes = plan_.kernels().lanes;
     if (shown_.count == 0) {
-      shown_ = plan_.empty_batch(plan_.kernels(), 1);
+      shown_ = plan_.empty_batch(plan_.kernels(), plan_.kernels(), 1);
       shown_.units.resize(plan_.items().units.empty() ? 0 : lanes);
       shown_.contexts.resize(plan_.items().contexts.empty() ? 0 : lanes);
-      shown_.differs_by_lane = lanes > 1;
+      shown_.differs_by_lane = true;
+      positions_.resize(lanes);
     }
     drawn_.clear();
     std::size_t longest = 0;
@@ -80,13 +75,7 @@ class Networks : public Trajectory {
       longest = std::max(longest, drawn_.back().size());
     }
     for (std::size_t turn = 0; turn < longest; ++turn) {
-      for (int lane = 0; lane < std::ssize(drawn_); ++lane) {
-        if (turn < drawn_[lane].size()) {
-          load(drawn_[lane][turn], lane);
-        } else {
-          shown_.factors[lane] = 0;  // a sampled epoch is shorter in some lanes
-        }
-      }
+      load(turn);
       backprop_->update(shown_, state_.weights.values.data());
       for (int lane = 0; observer_ && lane < std::ssize(drawn_); ++lane) {
         if (turn < drawn_[lane].size()) observer_(lane, plan_.trained()[drawn_[lane][turn]], weights(lane));
@@ -94,17 +83,25 @@ class Networks : public Trajectory {
     }
   }
 
-  void load(int position, int lane) {
+  // A lane whose sampled epoch is over, or that has no member, learns nothing from the first item.
+  void load(std::size_t turn) {
     const Batch& items = plan_.items();
     const KernelSet& kernels = plan_.kernels();
-    copy_column(items.targets, position, shown_.targets, lane, kernels.lanes);
-    copy_column(items.inputs, position, shown_.inputs, lane, kernels.lanes);
-    copy_column(items.mask, position, shown_.mask, lane, kernels.lanes);
-    if (!items.units.empty()) shown_.units[lane] = items.units[position];
-    if (!items.contexts.empty()) shown_.contexts[lane] = items.contexts[position];
-    const double factor = state_.update == Update::sampled ? plan_.step() * plan_.task().loss_scale
-                                                           : items.factors[position * kernels.vector_size];
-    std::fill_n(&shown_.factors[lane], kernels.lanes > 1 ? 1 : kernels.vector_size, factor);
+    for (int lane = 0; lane < kernels.lanes; ++lane) {
+      const bool active = lane < std::ssize(drawn_) && turn < drawn_[lane].size();
+      const int position = positions_[lane] = active ? drawn_[lane][turn] : 0;
+      if (!items.units.empty()) shown_.units[lane] = items.units[position];
+      if (!items.contexts.empty()) shown_.contexts[lane] = items.contexts[position];
+      shown_.factors[lane] = !active ? 0
+                             : state_.update == Update::sampled
+                                 ? plan_.step() * plan_.task().loss_scale
+                                 : items.factors[position * kernels.vector_size];
+    }
+    std::fill(shown_.factors.begin() + kernels.lanes, shown_.factors.end(), shown_.factors[0]);
+    for (Cells Batch::*part : {&Batch::targets, &Batch::inputs, &Batch::mask}) {
+      if ((items.*part).data() == nullptr) continue;
+      kernels.gather_shared_by_lane((items.*part).view(), positions_.data(), (shown_.*part).view(), false);
+    }
   }
 
   State state_;
@@ -114,6 +111,7 @@ class Networks : public Trajectory {
   std::optional<Backprop> backprop_;
   Batch shown_;
   std::vector<std::span<const int>> drawn_;
+  std::vector<int> positions_;  // per lane, among the trained items
 };
 
 }  // namespace

@@ -151,6 +151,22 @@ TEST(Velocity, IsTheLossesSlopeByFiniteDifferences) {
   }
 }
 
+TEST(Kernels, TheSigmoidIsRightToAFewUnitsInTheLastPlace) {
+  for_each_simd_target([] {
+    const KernelSet kernels = kernel_set(Kernels::small);
+    const Cells cells(kernels, 8000, 1);
+    Random random(1);
+    std::vector<double> inputs(8000);
+    for (double& x : inputs) x = random.uniform(-1, 1) * std::pow(10, random.uniform(-3, 2.8));
+    std::ranges::copy(inputs, cells.data());
+    kernels.activate(Activation::sigmoid, cells.view());
+    for (std::size_t k = 0; k < inputs.size(); ++k) {
+      ASSERT_NEAR(static_cast<double>(cells.data()[k] * (1 + std::exp(-1.0L * inputs[k]))), 1, 7e-16)
+          << inputs[k];
+    }
+  });
+}
+
 TEST(Velocity, SaturatedSigmoidsStayInRange) {
   Experiment experiment = random_experiment(1, 2, 1, {});
   experiment.network.output_activation = Activation::sigmoid;

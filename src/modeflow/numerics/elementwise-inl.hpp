@@ -9,6 +9,7 @@
 #include <hwy/contrib/math/math-inl.h>
 
 #include <limits>
+#include <numbers>
 
 #include "modeflow/numerics/products-inl.hpp"
 
@@ -41,27 +42,70 @@ inline void scatter_add(const View& source, const int* index, const View& destin
   }
 }
 
-template <Activation Kind>
-HWY_INLINE void activate_as(double* values, Index size) {
-  const Vec one = hn::Set(tag, 1.0);
-  const Vec bound = hn::Set(tag, 700.0);  // Highway's Exp is valid only up to 706
-  for (Index i = 0; i < size; i += vector_size) {
-    Vec x = hn::Load(tag, values + i);
-    if constexpr (Kind == Activation::sigmoid) {
-      x = hn::Div(one, hn::Add(one, hn::Exp(tag, hn::Min(hn::Max(hn::Neg(x), hn::Neg(bound)), bound))));
-    } else if constexpr (Kind == Activation::tanh) {
-      x = hn::Tanh(tag, x);
-    } else {
-      x = hn::Max(x, hn::Zero(tag));
+HWY_INLINE auto is_lane(int lane) {
+  return hn::Eq(hn::Iota(tag, 0.0), hn::Set(tag, lane));
+}
+
+// Blending whole vectors is several times quicker than moving one lane at a time.
+template <bool Broadcast>
+void gather_by_lane(const View& from, const int* index, const View& to, bool add) {
+  const double* columns[vector_size];
+  MODEFLOW_UNROLL for (int lane = 0; lane < vector_size; ++lane) columns[lane] = from.column(index[lane]);
+  double* out = to.data;
+  for (Index i = 0, rows = to.rows; i < rows; ++i, out += vector_size) {
+    Vec picked = hn::Zero(tag);
+    MODEFLOW_UNROLL for (int lane = 0; lane < vector_size; ++lane) {
+      const Vec offered =
+          Broadcast ? hn::Set(tag, columns[lane][i]) : hn::Load(tag, columns[lane] + i * vector_size);
+      picked = hn::IfThenElse(is_lane(lane), offered, picked);
     }
-    hn::Store(x, tag, values + i);
+    hn::Store(add ? hn::Add(picked, hn::Load(tag, out)) : picked, tag, out);
+  }
+}
+
+inline void scatter_add_by_lane(const View& source, const int* index, const View& destination) {
+  const View from = source;
+  for (int lane = 0; lane < vector_size; ++lane) {
+    double* column = destination.column(index[lane]);
+    const auto own = is_lane(lane);
+    for (Index i = 0; i < from.stride; i += vector_size) {
+      hn::Store(hn::Add(hn::IfThenElseZero(own, hn::Load(tag, from.data + i)), hn::Load(tag, column + i)),
+                tag, column + i);
+    }
+  }
+}
+
+// With x = n·ln 2 + r and the [6/6] Padé form eʳ = (even + odd)/(even − odd), good to 1e-18 for |r| ≤ ln 2 /
+// 2, the sigmoid is 2ⁿ(even + odd) / (2ⁿ(even + odd) + even − odd): half the work of Highway's Exp and a
+// division.
+HWY_INLINE Vec sigmoid(Vec x) {
+  const auto set = [](double value) HWY_ATTR { return hn::Set(tag, value); };
+  x = hn::Min(hn::Max(x, set(-700)), set(700));
+  const Vec rounder = set(0x1.8p52 + 1023);  // leaves n, plus the exponent's bias, in the lowest bits
+  const Vec rounded = hn::MulAdd(x, set(std::numbers::log2e), rounder);
+  const Vec n = hn::Sub(rounded, rounder);
+  const Vec power = hn::BitCast(tag, hn::ShiftLeft<52>(hn::BitCast(hn::RebindToUnsigned<Tag>(), rounded)));
+  const Vec r = hn::NegMulAdd(n, set(0x1.a39ef35793c76p-33), hn::NegMulAdd(n, set(0x1.62e42feep-1), x));
+  const Vec r2 = hn::Mul(r, r);
+  const Vec even = hn::MulAdd(
+      hn::MulAdd(hn::MulAdd(set(1.0 / 665280), r2, set(1.0 / 792)), r2, set(5.0 / 44)), r2, set(1));
+  const Vec odd = hn::Mul(r, hn::MulAdd(hn::MulAdd(set(1.0 / 15840), r2, set(1.0 / 66)), r2, set(0.5)));
+  const Vec rising = hn::Mul(power, hn::Add(even, odd));
+  return hn::Div(rising, hn::Add(rising, hn::Sub(even, odd)));
+}
+
+template <typename Function>
+HWY_INLINE void transform(const View& values, Function function) {
+  for (double *at = values.data, *end = at + values.size(); at < end; at += vector_size) {
+    hn::Store(function(hn::Load(tag, at)), tag, at);
   }
 }
 
 inline void activate(Activation activation, const View& values) {
-  if (activation == Activation::sigmoid) activate_as<Activation::sigmoid>(values.data, values.size());
-  if (activation == Activation::tanh) activate_as<Activation::tanh>(values.data, values.size());
-  if (activation == Activation::relu) activate_as<Activation::relu>(values.data, values.size());
+  if (activation == Activation::tanh) transform(values, [](Vec x) HWY_ATTR { return hn::Tanh(tag, x); });
+  if (activation == Activation::relu)
+    transform(values, [](Vec x) HWY_ATTR { return hn::Max(x, hn::Zero(tag)); });
+  if (activation == Activation::sigmoid) transform(values, [](Vec x) HWY_ATTR { return sigmoid(x); });
 }
 
 template <Activation Kind>
@@ -85,18 +129,27 @@ inline void apply_slope(Activation activation, const View& activity, const View&
     apply_slope_as<Activation::relu>(activity.data, delta.data, delta.size());
 }
 
-inline void residual(const double* targets, const double* mask, const double* factors, const View& activity,
-                     const View& delta) {
-  const double* outputs = activity.data;
-  const View out = delta;
-  for (Index j = 0; j < out.columns; ++j) {
+template <bool Broadcast, bool Masked>
+HWY_INLINE void residual_as(View targets, const double* mask, const double* factors, const double* outputs,
+                            View delta) {
+  constexpr Index step = Broadcast ? 1 : vector_size;
+  const auto read = [](const double* at)
+                        HWY_ATTR { return Broadcast ? hn::Set(tag, *at) : hn::Load(tag, at); };
+  for (Index j = 0; j < delta.columns; ++j) {
     const Vec factor = hn::Load(tag, factors + j * vector_size);
-    for (Index i = j * out.stride; i < (j + 1) * out.stride; i += vector_size) {
-      Vec miss = hn::Mul(factor, hn::Sub(hn::Load(tag, targets + i), hn::Load(tag, outputs + i)));
-      if (mask != nullptr) miss = hn::Mul(miss, hn::Load(tag, mask + i));
-      hn::Store(miss, tag, out.data + i);
+    Index cell = j * targets.stride;
+    for (Index i = j * delta.stride; i < (j + 1) * delta.stride; i += vector_size, cell += step) {
+      const Vec miss = hn::Mul(factor, hn::Sub(read(targets.data + cell), hn::Load(tag, outputs + i)));
+      hn::Store(Masked ? hn::Mul(miss, read(mask + cell)) : miss, tag, delta.data + i);
     }
   }
+}
+
+template <bool Broadcast>
+void residual(const View& targets, const double* mask, const double* factors, const View& activity,
+              const View& delta) {
+  mask != nullptr ? residual_as<Broadcast, true>(targets, mask, factors, activity.data, delta)
+                  : residual_as<Broadcast, false>(targets, mask, factors, activity.data, delta);
 }
 
 // The first term is added last: it is the state, and the rest are small changes to it.

@@ -28,11 +28,16 @@ KernelSet simd_kernels(bool in_lanes) {
           .product = in_lanes ? product<false> : product<true>,
           .transposed_product = in_lanes ? transposed_product_in_lanes : transposed_product_by_dots,
           .outer_product = in_lanes ? outer_product<false> : outer_product<true>,
+          .pass_down_and_learn = in_lanes ? pass_down_and_learn<false> : pass_down_and_learn<true>,
           .gather = gather,
           .scatter_add = scatter_add,
+          .gather_by_lane = in_lanes ? gather_by_lane<false> : gather,
+          .gather_shared_by_lane = in_lanes ? gather_by_lane<true> : gather,
+          .scatter_add_by_lane = in_lanes ? scatter_add_by_lane : scatter_add,
           .activate = activate,
           .apply_slope = apply_slope,
-          .residual = residual,
+          .residual = residual<false>,
+          .shared_residual = in_lanes ? residual<true> : residual<false>,
           .combine = combine,
           .largest_magnitude = largest_magnitude};
 }

@@ -49,18 +49,31 @@ struct KernelSet {
   // c = a·bᵀ, or c += a·bᵀ
   void (*outer_product)(const View& a, const View& b, const View& c, bool add);
 
+  // For one item, in one sweep of the weights: delta_below = weightsᵀ·delta, and then weights +=
+  // delta·belowᵀ.
+  void (*pass_down_and_learn)(const View& weights, const double* delta, const double* below,
+                              double* delta_below);
+
   // to[j] = from[index[j]], or += . A null index means column 0 throughout.
-  void (*gather)(const View& from, const int* index, const View& to, bool add);
+  using Gather = void(const View& from, const int* index, const View& to, bool add);
+  Gather* gather;
   // to[index[j]] += from[j]
-  void (*scatter_add)(const View& from, const int* index, const View& to);
+  using Scatter = void(const View& from, const int* index, const View& to);
+  Scatter* scatter_add;
+  // The same for one column, with an index per lane.
+  Gather* gather_by_lane;
+  Gather* gather_shared_by_lane;  // `from` has one double a cell, for all lanes
+  Scatter* scatter_add_by_lane;
 
   void (*activate)(Activation activation, const View& values);
   // delta ∘= the activation's slope, given its output
   void (*apply_slope)(Activation activation, const View& activity, const View& delta);
   // delta = factor ∘ mask ∘ (targets − activity), with one vector of factors per column. The mask may be
   // null.
-  void (*residual)(const double* targets, const double* mask, const double* factors, const View& activity,
-                   const View& delta);
+  using Residual = void(const View& targets, const double* mask, const double* factors, const View& activity,
+                        const View& delta);
+  Residual* residual;
+  Residual* shared_residual;  // the same, where targets and mask have one double a cell for all lanes
 
   // out = Σ weights[k] · terms[k], over `size` doubles. out may be one of the terms.
   void (*combine)(const double* const* terms, const double* weights, int count, Index size, double* out);

@@ -54,12 +54,13 @@ void Plan::lay_out_weights() {
   }
 }
 
-Batch Plan::empty_batch(const KernelSet& kernels, Index count) const {
+Batch Plan::empty_batch(const KernelSet& for_inputs, const KernelSet& for_targets, Index count) const {
   const Index features = task_.architecture.outputs();
-  Batch batch{
-      .count = count, .targets = {kernels, features, count}, .factors = Buffer(count * kernels.vector_size)};
-  if (!task_.inputs.has_units()) batch.inputs = {kernels, task_.inputs.size, count};
-  if (task_.mask.size() > 0) batch.mask = {kernels, features, count};
+  Batch batch{.count = count,
+              .targets = {for_targets, features, count},
+              .factors = Buffer(count * kernels_.vector_size)};
+  if (!task_.inputs.has_units()) batch.inputs = {for_inputs, task_.inputs.size, count};
+  if (task_.mask.size() > 0) batch.mask = {for_targets, features, count};
   // A padding output is the activation of 0. With that as its target, its delta is 0.
   if (task_.architecture.output == Activation::sigmoid) {
     std::fill_n(batch.targets.data(), batch.targets.view().size(), 0.5);
@@ -69,10 +70,10 @@ Batch Plan::empty_batch(const KernelSet& kernels, Index count) const {
 
 void Plan::load_items(const KernelSet& kernels) {
   const Inputs& inputs = task_.inputs;
-  items_ = empty_batch(kernels, std::ssize(trained_));
-  load_rows(task_.targets(), trained_, kernels.lanes, items_.targets.view());
+  items_ = empty_batch(kernels, kernel_set(Kernels::small), std::ssize(trained_));
+  load_rows(task_.targets(), trained_, 1, items_.targets.view());
   load_rows(inputs.patterns, trained_, kernels.lanes, items_.inputs.view());
-  load_rows(task_.mask, trained_, kernels.lanes, items_.mask.view());
+  load_rows(task_.mask, trained_, 1, items_.mask.view());
   for (Index j = 0; j < items_.count; ++j) {
     const int item = trained_[j];
     if (inputs.has_units()) items_.units.push_back(inputs.units[item]);

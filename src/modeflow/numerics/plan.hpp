@@ -41,9 +41,11 @@ class Plan {
   [[nodiscard]] const Task& task() const { return task_; }  // as the route sees it
   [[nodiscard]] const std::vector<int>& trained() const { return trained_; }
   [[nodiscard]] double step() const { return step_; }
-  // The trained items. If they are shown one at a time, each cell is one double whatever the route.
+  // The trained items. A cell of the targets and the mask is one double whatever the route, and so is one of
+  // the inputs if items are shown one at a time.
   [[nodiscard]] const Batch& items() const { return items_; }
-  [[nodiscard]] Batch empty_batch(const KernelSet& kernels, Index count) const;
+  [[nodiscard]] Batch empty_batch(const KernelSet& for_inputs, const KernelSet& for_targets,
+                                  Index count) const;
 
   // On a Gram route the last layer is stored transposed.
   [[nodiscard]] View projection(const double* weights, std::size_t index) const {

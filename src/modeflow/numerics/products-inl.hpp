@@ -8,12 +8,13 @@
 
 #include <hwy/highway.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
 #include "modeflow/numerics/kernels.hpp"
 
-#define MODEFLOW_UNROLL _Pragma("GCC unroll 8")
+#define MODEFLOW_UNROLL _Pragma("GCC unroll 9")
 
 HWY_BEFORE_NAMESPACE();
 namespace modeflow::HWY_NAMESPACE {
@@ -24,9 +25,23 @@ using Vec = hn::Vec<Tag>;
 constexpr Tag tag;
 constexpr Index vector_size = hn::MaxLanes(tag);
 
-// A tile's sums, one operand's row or column and one value of the other fill the 32 or 16 registers.
-constexpr int tile_rows = vector_size >= 8 ? 5 : 3;
-constexpr int tile_columns = vector_size >= 8 ? 5 : vector_size >= 4 ? 4 : 3;
+// A tile's sums, a column of one operand and one value of the other fill the registers.
+constexpr int registers = vector_size >= 8 ? 32 : 16;
+constexpr int tallest_tile = 8;
+constexpr int tile_rows(Index columns) {
+  return std::min<int>(tallest_tile, (registers - 1) / (static_cast<int>(columns) + 1));
+}
+// Square tiles reuse the most, but a few columns more are worth one tile, since `a` is then read only once.
+constexpr int square_tile = registers == 32 ? 5 : 4;
+constexpr int widest_tile = registers == 32 ? 9 : 4;
+
+// Without this, GCC loads a value again for every multiply-add that uses it, and the loads set the pace.
+HWY_INLINE Vec in_register(Vec value) {
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+  asm("" : "+v"(value.raw));
+#endif
+  return value;
+}
 
 // c(i, j) = Σₖ a(i, k)·b(k, j), where i counts vectors. Steps are in doubles.
 struct Product {
@@ -49,9 +64,10 @@ HWY_INLINE void multiply_tile(const Product& p, const double* a, const double* b
   }
   for (Index k = p.inner; k > 0; --k, a += p.a_inner, b += p.b_inner) {
     Vec left[Rows];
-    MODEFLOW_UNROLL for (int i = 0; i < Rows; ++i) left[i] = hn::Load(tag, a + i * p.a_row);
+    MODEFLOW_UNROLL for (int i = 0; i < Rows; ++i) left[i] = in_register(hn::Load(tag, a + i * p.a_row));
     MODEFLOW_UNROLL for (int j = 0; j < Columns; ++j) {
-      const Vec right = Broadcast ? hn::Set(tag, b[j * p.b_column]) : hn::Load(tag, b + j * p.b_column);
+      const Vec right =
+          in_register(Broadcast ? hn::Set(tag, b[j * p.b_column]) : hn::Load(tag, b + j * p.b_column));
       MODEFLOW_UNROLL for (int i = 0; i < Rows; ++i) sums[j][i] = hn::MulAdd(left[i], right, sums[j][i]);
     }
   }
@@ -88,29 +104,35 @@ void multiply_tiles(const Product& product, const Run& rows, const Run& columns)
 }
 
 // The fewest tiles, as even as they can be: a thin tile at the edge would run far below the peak.
-template <int Most>
-HWY_INLINE std::array<Run, 2> split_evenly(Index length) {
-  const Index tiles = (length + Most - 1) / Most;
-  Index size = Most;
-  while (size * tiles > length) --size;
+HWY_INLINE std::array<Run, 2> split_evenly(Index length, int most) {
+  if (length <= most) return {Run{0, length, 1}, Run{0, 0, 0}};
+  const int tiles = static_cast<int>(length + most - 1) / most;
+  const Index size = static_cast<int>(length) / tiles;
   const Index larger = length - size * tiles;
-  return {Run{0, size + 1, larger}, Run{larger * (size + 1), size, tiles - larger}};
+  return {Run{larger * (size + 1), size, tiles - larger}, Run{0, size + 1, larger}};
+}
+
+using Tiles = void (*)(const Product&, const Run&, const Run&);
+
+template <bool Broadcast, int Rows, int Columns>
+constexpr Tiles tiles_if_they_fit() {
+  if constexpr (Rows <= tile_rows(Columns)) return multiply_tiles<Broadcast, Rows, Columns>;
+  return nullptr;
 }
 
 template <bool Broadcast, int... Shapes>
 constexpr auto tile_table(std::integer_sequence<int, Shapes...>) {
-  return std::array{&multiply_tiles<Broadcast, Shapes / tile_columns + 1, Shapes % tile_columns + 1>...};
+  return std::array{tiles_if_they_fit<Broadcast, Shapes / widest_tile + 1, Shapes % widest_tile + 1>()...};
 }
 
 template <bool Broadcast>
 HWY_INLINE void multiply(const Product& product, const View& c) {
   static constexpr auto table =
-      tile_table<Broadcast>(std::make_integer_sequence<int, tile_rows * tile_columns>());
-  const std::array<Run, 2> column_runs = split_evenly<tile_columns>(c.columns);
-  for (const Run& rows : split_evenly<tile_rows>(c.stride / vector_size)) {
-    for (const Run& columns : column_runs) {
-      if (rows.count == 0 || columns.count == 0) continue;
-      table[(rows.size - 1) * tile_columns + columns.size - 1](product, rows, columns);
+      tile_table<Broadcast>(std::make_integer_sequence<int, tallest_tile * widest_tile>());
+  for (const Run& columns : split_evenly(c.columns, c.columns <= widest_tile ? widest_tile : square_tile)) {
+    if (columns.count == 0) continue;
+    for (const Run& rows : split_evenly(c.stride / vector_size, tile_rows(columns.size))) {
+      if (rows.count > 0) table[(rows.size - 1) * widest_tile + columns.size - 1](product, rows, columns);
     }
   }
 }
@@ -161,7 +183,7 @@ HWY_INLINE void dot_tile(const double* a, const double* b, Index stride, double*
     Vec right[Columns];
     MODEFLOW_UNROLL for (int j = 0; j < Columns; ++j) right[j] = hn::Load(tag, b + j * stride + k);
     MODEFLOW_UNROLL for (int i = 0; i < vector_size; ++i) {
-      const Vec left = hn::Load(tag, a + i * stride + k);
+      const Vec left = in_register(hn::Load(tag, a + i * stride + k));
       MODEFLOW_UNROLL for (int j = 0; j < Columns; ++j) sums[j][i] = hn::MulAdd(left, right[j], sums[j][i]);
     }
   }
@@ -176,6 +198,46 @@ inline void transposed_product_by_dots(const View& a, const View& b, const View&
       dot_tile<3>(a.column(i), b.column(j), a.stride, c.column(j) + i, c.stride);
     if (c.columns - j == 2) dot_tile<2>(a.column(i), b.column(j), a.stride, c.column(j) + i, c.stride);
     if (c.columns - j == 1) dot_tile<1>(a.column(i), b.column(j), a.stride, c.column(j) + i, c.stride);
+  }
+}
+
+template <bool Broadcast, int Columns>
+HWY_INLINE void pass_down_and_learn_tile(double* weights, Index stride, const double* delta,
+                                         const double* below, double* delta_below) {
+  Vec sums[Columns];
+  Vec inputs[Columns];
+  MODEFLOW_UNROLL for (int j = 0; j < Columns; ++j) {
+    sums[j] = hn::Zero(tag);
+    inputs[j] = Broadcast ? hn::Set(tag, below[j]) : hn::Load(tag, below + j * vector_size);
+  }
+  for (Index i = 0; i < stride; i += vector_size) {
+    const Vec above = hn::Load(tag, delta + i);
+    MODEFLOW_UNROLL for (int j = 0; j < Columns; ++j) {
+      const Vec weight = in_register(hn::Load(tag, weights + j * stride + i));
+      sums[j] = hn::MulAdd(weight, above, sums[j]);
+      hn::Store(hn::MulAdd(above, inputs[j], weight), tag, weights + j * stride + i);
+    }
+  }
+  MODEFLOW_UNROLL for (int j = 0; j < Columns; ++j) {
+    if constexpr (Broadcast) {
+      delta_below[j] = hn::GetLane(hn::SumOfLanes(tag, sums[j]));
+    } else {
+      hn::Store(sums[j], tag, delta_below + j * vector_size);
+    }
+  }
+}
+
+template <bool Broadcast>
+void pass_down_and_learn(const View& weights, const double* delta, const double* below, double* delta_below) {
+  constexpr Index cell = Broadcast ? 1 : vector_size;
+  Index j = 0;
+  for (; j + 4 <= weights.columns; j += 4) {
+    pass_down_and_learn_tile<Broadcast, 4>(weights.column(j), weights.stride, delta, below + j * cell,
+                                           delta_below + j * cell);
+  }
+  for (; j < weights.columns; ++j) {
+    pass_down_and_learn_tile<Broadcast, 1>(weights.column(j), weights.stride, delta, below + j * cell,
+                                           delta_below + j * cell);
   }
 }
 

@@ -16,20 +16,9 @@ set_target_properties(modeflow_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPU
                       CXX_VISIBILITY_PRESET hidden)
 
 # NumPy and PyTorch bring a BLAS of their own, which the dynamic linker may put in the place of ours, and whose
-# thread count is theirs to set. So the module has a private copy, linked ahead of the shared one.
-find_library(MODEFLOW_OPENBLAS_STATIC libopenblas.a HINTS ${modeflow_openblas_LIBRARY_DIRS})
-find_library(MODEFLOW_LAPACKE_STATIC liblapacke.a HINTS ${modeflow_lapacke_LIBRARY_DIRS})
-find_library(MODEFLOW_GFORTRAN NAMES gfortran libgfortran.so.5)
-if(MODEFLOW_OPENBLAS_STATIC AND MODEFLOW_LAPACKE_STATIC AND MODEFLOW_GFORTRAN)
-  set(private_blas ${MODEFLOW_LAPACKE_STATIC} ${MODEFLOW_OPENBLAS_STATIC} ${MODEFLOW_GFORTRAN})
-else()
-  message(WARNING "There is no static OpenBLAS and LAPACKE, so the Python module may share NumPy's BLAS.")
-endif()
-set(libraries ${modeflow_folders})
-list(TRANSFORM libraries PREPEND modeflow::)
-list(REVERSE libraries)
-target_link_libraries(modeflow_python PRIVATE pybind11::headers ${libraries} ${private_blas})
-target_link_options(modeflow_python PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed)
+# thread count is theirs to set. So the module has a private copy.
+target_link_libraries(modeflow_python PRIVATE pybind11::headers)
+modeflow_link_with_private_blas(modeflow_python)
 
 if(SKBUILD)
   install(TARGETS modeflow_python DESTINATION modeflow COMPONENT python)
