@@ -27,7 +27,11 @@ void QuantileSketch::make_room(std::size_t level, Index needed) {
   std::vector<double> sorted(capacity_);
   for (Index entry = 0; entry < size_; ++entry) {
     for (Index k = 0; k < capacity_; ++k) sorted[k] = full.values[k * size_ + entry];
-    std::ranges::sort(sorted);
+    if (level == 0) {
+      std::ranges::sort(sorted);
+    } else {  // it was filled by two sorted halves
+      std::ranges::inplace_merge(sorted, sorted.begin() + half);
+    }
     for (Index k = 0; k < half; ++k) above[first + k * size_ + entry] = sorted[2 * k + offset];
   }
   full.values.clear();

@@ -18,6 +18,9 @@ namespace {
 
 // Outcomes by phase, then by member.
 using PhaseOutcomes = std::vector<std::vector<Outcome>>;
+// By block, then by engine.
+using Waiting = std::map<int, std::map<std::size_t, PhaseOutcomes>>;
+constexpr double most_waiting_bytes = 64e6;
 
 bool has_large_table(const Experiment& experiment) {
   constexpr Index cells_worth_threads = 250'000;
@@ -62,8 +65,10 @@ class Ensemble {
         for (std::size_t job = 0; job < jobs; ++job) do_job(job);
       }
     } catch (const Interrupted&) {
-      if (seeds_done_ == 0) throw;
+      // The seeds that finished are kept.
     }
+    tally_finished_blocks();
+    if (seeds_done_ == 0) throw Interrupted();
     if (control_.progress) control_.progress(1);
     results.seeds_done = seeds_done_;
     for (Tally& tally : tallies_) results.phases.push_back(std::move(tally).finish(threads));
@@ -122,6 +127,7 @@ class Ensemble {
       working = std::max(working, (run_.uses(Engine::ode) ? 20 : 0) * weights + 5 * block_size_ * weights +
                                       4 * static_cast<double>(stage.task().targets().size()));
     }
+    block_bytes_ = sizeof(double) * block_size_ * (cells + saved);
     const Index capacity = sketch_capacity(cells, run_.seeds);
     const double at_once = std::min<double>(threads, engines * run_.seeds);
     const double kept = std::min<double>(run_.seeds, *run_.per_seed ? run_.seeds : 1 + threads * block_size_);
@@ -161,15 +167,27 @@ class Ensemble {
           outcomes[phase].push_back(std::move(outcome));
       }
     });
-    const std::scoped_lock lock(tally_mutex_);
+    std::unique_lock queue(queue_mutex_);
     waiting_[block][engine_index] = std::move(outcomes);
-    tally_finished_blocks();
+    const bool backed_up = static_cast<double>(waiting_.size()) * block_bytes_ > most_waiting_bytes;
+    queue.unlock();
+    // While one thread tallies, the others go on with their work, unless too much is waiting.
+    std::unique_lock tallying(tally_mutex_, std::try_to_lock);
+    if (!tallying && backed_up) tallying.lock();
+    if (tallying) tally_finished_blocks();
+  }
+
+  // The next block in order, if every engine has finished it.
+  Waiting::node_type take_finished_block() {
+    const std::scoped_lock lock(queue_mutex_);
+    const auto next = waiting_.find((seeds_done_ + block_size_ - 1) / block_size_);
+    if (next == waiting_.end() || next->second.size() < run_.engines.size()) return {};
+    return waiting_.extract(next);
   }
 
   void tally_finished_blocks() {
-    while (!waiting_.empty() && waiting_.begin()->first * block_size_ == seeds_done_ &&
-           waiting_.begin()->second.size() == run_.engines.size()) {
-      auto& by_engine = waiting_.begin()->second;
+    while (const Waiting::node_type block = take_finished_block()) {
+      auto& by_engine = block.mapped();
       const std::size_t members = by_engine[0][0].size();
       for (std::size_t member = 0; member < members; ++member, ++seeds_done_) {
         for (std::size_t phase = 0; phase < stages_.size(); ++phase) {
@@ -178,7 +196,6 @@ class Ensemble {
           tallies_[phase].add(std::move(outcomes));
         }
       }
-      waiting_.erase(waiting_.begin());
     }
   }
 
@@ -218,8 +235,11 @@ class Ensemble {
 
   std::mutex tally_mutex_;
   std::deque<Tally> tallies_;
-  std::map<int, std::map<std::size_t, PhaseOutcomes>> waiting_;  // by block, then by engine
   int seeds_done_ = 0;
+
+  std::mutex queue_mutex_;
+  Waiting waiting_;
+  double block_bytes_ = 0;
 
   std::mutex progress_mutex_;
   double done_ = 0;
