@@ -5,7 +5,8 @@ if(TARGET modeflow)
   install(TARGETS modeflow COMPONENT program)
   install(FILES LICENSE CITATION.cff DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT program)
   install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT program
-          PATTERN __pycache__ EXCLUDE PATTERN build EXCLUDE)
+          PATTERN __pycache__ EXCLUDE PATTERN build EXCLUDE PATTERN docs_test.py EXCLUDE
+          REGEX "docs/CMakeLists" EXCLUDE)
 endif()
 
 foreach(folder ${modeflow_folders})

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "modeflow/bench/precision.hpp"
 
@@ -98,6 +99,17 @@ Section precision_section(const Timings& timings, const std::string& problem) {
             {panel}}}};
 }
 
+// For a few whole numbers, between which an axis would put fractions.
+void count_along_x(Panel& panel) {
+  std::set<double> counts;
+  for (const Line& line : panel.lines) counts.insert(line.x.begin(), line.x.end());
+  panel.x.log = false;
+  for (const double count : counts) panel.x.categories.push_back(fmt::format("{}", count));
+  for (Line& line : panel.lines) {
+    for (double& x : line.x) x = static_cast<double>(std::distance(counts.begin(), counts.find(x)));
+  }
+}
+
 Figure cost_figure(const Timings& timings, const Names& groups, std::string id, std::string title,
                    std::string caption) {
   Figure figure{std::move(id), std::move(title), std::move(caption)};
@@ -108,6 +120,8 @@ Figure cost_figure(const Timings& timings, const Names& groups, std::string id, 
         log_panel(measurements, group == "hidden" ? "hidden units" : group, "time (ms)",
                   [](const Measurement& one) { return std::pair(one.label.value, 1e3 * one.seconds); }));
   }
+  if (!figure.panels.empty() && figure.panels.back().x.label == "threads")
+    count_along_x(figure.panels.back());
   figure.columns = static_cast<int>(figure.panels.size());
   return figure;
 }

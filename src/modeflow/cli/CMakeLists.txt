@@ -4,7 +4,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/embed_examples.cmake)
 modeflow_embed_examples(modeflow_cli)
 if(MODEFLOW_BENCH)
   target_link_libraries(modeflow_cli PRIVATE modeflow::bench)
-  target_compile_definitions(modeflow_cli PRIVATE MODEFLOW_BENCH)
+  target_compile_definitions(modeflow_cli PUBLIC MODEFLOW_BENCH)
 endif()
 
 add_executable(modeflow main.cpp)

@@ -149,6 +149,7 @@ TEST_F(OutputFolderTest, SeveralThreadsMayStage) {
   OutputFolder output(out);
   {
     std::vector<std::jthread> writers;
+    writers.reserve(4);
     for (int writer = 0; writer < 4; ++writer) {
       writers.emplace_back([&, writer] {
         for (int k = 0; k < 10; ++k) output.write(fmt::format("{}/{}", k, writer), "x");

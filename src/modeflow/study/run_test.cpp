@@ -89,6 +89,7 @@ TEST(Run, ASeedIsTheSameInEveryEnsembleAndOnAnyThreads) {
     EXPECT_LT(largest_difference(alone.values, many.seeds[17].values), 1e-10);
 
     std::vector<double> losses;
+    losses.reserve(many.seeds.size());
     for (const Curves& curves : many.seeds) losses.push_back(curves.values(0, 5));
     EXPECT_EQ(many.bands.high()(0, 5), quantile(losses, 0.95));
   }

@@ -15,9 +15,8 @@ std::filesystem::path checkout();
 
 // A file under ../shared/data. Tests that need one begin with SKIP_WITHOUT_SHARED_DATA().
 std::filesystem::path shared_data(const std::string& name = {});
-#define SKIP_WITHOUT_SHARED_DATA()                                                                       \
-  if (!std::filesystem::exists(::modeflow::testing::shared_data())) GTEST_SKIP() << "../shared/data is " \
-                                                                                    "absent"
+#define SKIP_WITHOUT_SHARED_DATA() \
+  if (!std::filesystem::exists(::modeflow::testing::shared_data())) GTEST_SKIP() << "no ../shared/data"
 
 std::string read_file(const std::filesystem::path& file);
 

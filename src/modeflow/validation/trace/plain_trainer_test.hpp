@@ -102,6 +102,7 @@ class PlainTrainer {
 
   std::vector<Values> gradients(const std::vector<int>& items, const std::vector<Values>& errors) const {
     std::vector<Values> result;
+    result.reserve(layers_.size());
     for (const Layer& layer : layers_) result.emplace_back(layer.weights.size());
     for (std::size_t k = 0; k < items.size(); ++k) {
       const std::vector<Values> activity = forward(items[k]);
