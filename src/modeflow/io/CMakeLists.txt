@@ -13,5 +13,5 @@ execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${MODEFLOW_LIBMATIO} OUTPUT_VARIABLE
 if(NOT matio_headers MATCHES "SONAME +([^ \n]+)")
   message(FATAL_ERROR "${MODEFLOW_LIBMATIO} is not a shared library")
 endif()
-set_source_files_properties(tables/mat_file.cpp PROPERTIES INCLUDE_DIRECTORIES "${modeflow_matio_INCLUDE_DIRS}"
-                            COMPILE_DEFINITIONS MODEFLOW_MATIO_SONAME="${CMAKE_MATCH_1}")
+target_include_directories(modeflow_io SYSTEM PRIVATE ${modeflow_matio_INCLUDE_DIRS})
+set_source_files_properties(tables/mat_file.cpp PROPERTIES COMPILE_DEFINITIONS MODEFLOW_MATIO_SONAME="${CMAKE_MATCH_1}")

@@ -37,7 +37,7 @@ struct Matio {
 #undef MODEFLOW_FROM_MATIO
 
   Matio() {
-    set_log("modeflow", [](int level, char* message) {
+    set_log("modeflow", [](int level, auto* message) {  // const in newer releases
       if (level <= MATIO_LOG_LEVEL_WARNING && logged_fault.empty()) logged_fault = message;
     });
   }

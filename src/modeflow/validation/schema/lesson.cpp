@@ -57,7 +57,7 @@ const std::vector<NewItem>& paper_items() {
   return items;
 }
 
-const NewItem& paper_item(const std::string& name) {
+const NewItem& paper_item(std::string_view name) {
   Names names;
   for (const NewItem& item : paper_items()) names.push_back(item.name);
   return paper_items()[require_name("new item", names, name)];

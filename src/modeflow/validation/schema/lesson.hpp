@@ -23,7 +23,7 @@ struct NewItem {
 
 // The paper's: trout, cardinal, penguin, and the new map's nm1, nm2 and nm3.
 const std::vector<NewItem>& paper_items();
-const NewItem& paper_item(const std::string& name);
+const NewItem& paper_item(std::string_view name);
 
 // The isa and can patterns of these items.
 Names isa_and_can(const Names& items);
