@@ -95,6 +95,12 @@ int require_name(std::string_view kind, std::span<const std::string> known, std:
   return index;
 }
 
+std::string counted(std::size_t count, std::string_view noun) {
+  if (count == 1) return fmt::format("1 {}", noun);
+  if (noun.ends_with("cy")) return fmt::format("{} {}ies", count, noun.substr(0, noun.size() - 1));
+  return fmt::format("{} {}s", count, noun);
+}
+
 Names numbered_names(std::size_t count) {
   Names names(count);
   for (std::size_t i = 0; i < count; ++i) names[i] = std::to_string(i + 1);

@@ -22,6 +22,9 @@ std::string unknown_name_message(std::string_view kind, std::string_view name,
 // find_name, refusing an unknown name with unknown_name_message.
 int require_name(std::string_view kind, std::span<const std::string> known, std::string_view name);
 
+// "1 seed", "3 seeds"
+std::string counted(std::size_t count, std::string_view noun);
+
 // "1", "2", ...
 Names numbered_names(std::size_t count);
 

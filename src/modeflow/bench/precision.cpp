@@ -5,7 +5,6 @@
 
 #include "modeflow/base/statistics.hpp"
 #include "modeflow/model/resolve.hpp"
-#include "modeflow/model/starts.hpp"
 #include "modeflow/model/time_scales.hpp"
 #include "modeflow/study/run.hpp"
 
@@ -24,12 +23,7 @@ class Problem {
     experiment_.run.engines = {Engine::ode};
     experiment_.run.stepper = Stepper::fehlberg78;
     experiment_ = resolve(experiment_);
-    const Weights start = Starts(experiment_.network, make_task(experiment_, 0)).draw(experiment_.run.seed);
-    double rate = 0;
-    for (std::size_t phase = 0; phase < experiment_.phases.size(); ++phase) {
-      rate = std::max(rate, fastest_rate(make_task(experiment_, phase), start));
-    }
-    longest_step_ = round_down_125(0.3 / rate);
+    longest_step_ = round_down_125(0.3 / fastest_rate(experiment_, experiment_.run.seed));
   }
 
   [[nodiscard]] double longest_step() const { return longest_step_; }

@@ -151,10 +151,6 @@ void make_distinct(Names& names, Index count, std::string_view kind, std::vector
   }
 }
 
-std::string counted(Index count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 Table finish(RawTable raw, const ReadOptions& options, std::string name) {
   Dataset& data = raw.data;
   if (options.transpose) {

@@ -1,5 +1,6 @@
 #include "modeflow/model/measures.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace modeflow {
@@ -69,7 +70,11 @@ Vector item_errors(const Task& task, const Matrix& outputs) {
 }
 
 double loss(const Task& task, const Matrix& outputs) {
-  if (task.mask.size() == 0) return task.loss_scale / 2 * task.rates.dot(item_errors(task, outputs));
+  return loss(task, outputs, item_errors(task, outputs));
+}
+
+double loss(const Task& task, const Matrix& outputs, const Vector& errors) {
+  if (task.mask.size() == 0) return task.loss_scale / 2 * task.rates.dot(errors);
   const Matrix seen = (task.targets() - outputs).cwiseProduct(task.mask);
   return task.loss_scale / 2 * task.rates.dot(seen.rowwise().squaredNorm());
 }
@@ -119,6 +124,9 @@ Measures::Measures(Task task, std::vector<Quantity> record)
 Vector Measures::measure(const Weights& weights, const Matrix& predicted, const Weights& start) const {
   Vector values(series_.size());
   Index filled = 0;
+  const bool needs_errors = std::ranges::any_of(
+      record_, [](Quantity one) { return one == Quantity::loss || one == Quantity::error; });
+  const Vector errors = needs_errors ? item_errors(task_, predicted) : Vector();
   const auto append = [&](const Matrix& block) {
     values.segment(filled, block.size()) = Eigen::Map<const Vector>(block.data(), block.size());
     filled += block.size();
@@ -126,13 +134,13 @@ Vector Measures::measure(const Weights& weights, const Matrix& predicted, const 
   for (const Quantity quantity : record_) {
     switch (quantity) {
       case Quantity::loss:
-        values(filled++) = loss(task_, predicted);
+        values(filled++) = loss(task_, predicted, errors);
         break;
       case Quantity::total_error:
         values(filled++) = (task_.targets() - predicted).squaredNorm();
         break;
       case Quantity::error:
-        append(item_errors(task_, predicted));
+        append(errors);
         break;
       case Quantity::mode: {
         const Vector strengths = Matrix(predicted * modes_.v).cwiseProduct(modes_.u).colwise().sum();

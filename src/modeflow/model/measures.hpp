@@ -14,6 +14,8 @@ Matrix outputs(const Task& task, const Weights& weights);
 // ‖yᵢ − ŷᵢ‖² per item, hidden cells included.
 Vector item_errors(const Task& task, const Matrix& outputs);
 double loss(const Task& task, const Matrix& outputs);
+// The same, for a caller that has the item_errors already.
+double loss(const Task& task, const Matrix& outputs, const Vector& errors);
 // Δ = W(layer+1)ᵀ·W(layer+1) − W(layer)·W(layer)ᵀ, which the flow of a linear network conserves.
 Matrix imbalance(const Weights& weights, int layer = 0);
 

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "modeflow/base/statistics.hpp"
-#include "modeflow/model/starts.hpp"
 #include "modeflow/model/time_scales.hpp"
 #include "modeflow/model/validate.hpp"
 
@@ -51,14 +50,8 @@ void resolve_hidden(Experiment& experiment, std::vector<std::string>& notices) {
 
 // A hundredth of the stability limit keeps descent within about 1% of the flow.
 double default_learning_rate(const Experiment& experiment) {
-  const Starts starts(experiment.network, make_task(experiment, 0));
   // Always seed 1, so that a seed's curves are the same in every ensemble.
-  const Weights start = starts.draw(1);
-  double rate = 0;
-  for (std::size_t phase = 0; phase < experiment.phases.size(); ++phase) {
-    rate = std::max(rate, fastest_rate(make_task(experiment, phase), start));
-  }
-  double learning_rate = 0.01 / rate;
+  double learning_rate = 0.01 / fastest_rate(experiment, 1);
   constexpr double fewest_epochs = 10;
   for (const Phase& phase : experiment.phases) {
     if (phase.time > 0) learning_rate = std::min(learning_rate, *phase.time / fewest_epochs);

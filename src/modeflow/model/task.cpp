@@ -25,15 +25,6 @@ std::vector<double> projection_rates(const Architecture& architecture, const Pha
   return rates;
 }
 
-// valuesᵀ · P · X
-Matrix correlation_with_inputs(const Task& task, const Matrix& values) {
-  const Matrix weighted = values.transpose() * (task.loss_scale * task.rates).asDiagonal();
-  if (!task.inputs.has_units()) return weighted * task.inputs.patterns;
-  Matrix sum = Matrix::Zero(values.cols(), task.inputs.size);
-  for (Index item = 0; item < values.rows(); ++item) sum.col(task.inputs.units[item]) += weighted.col(item);
-  return sum;
-}
-
 }  // namespace
 
 std::vector<int> Task::trained_items() const {
@@ -48,12 +39,12 @@ bool Task::all_learn_alike() const {
   return std::ranges::all_of(projection_rates, [](double rate) { return rate == 1; });
 }
 
-Matrix Task::input_correlation() const {
-  return correlation_with_inputs(*this, inputs.dense());
-}
-
 Matrix Task::input_output_correlation() const {
-  return correlation_with_inputs(*this, targets());
+  const Matrix weighted = targets().transpose() * (loss_scale * rates).asDiagonal();
+  if (!inputs.has_units()) return weighted * inputs.patterns;
+  Matrix sum = Matrix::Zero(weighted.rows(), inputs.size);
+  for (Index item = 0; item < weighted.cols(); ++item) sum.col(inputs.units[item]) += weighted.col(item);
+  return sum;
 }
 
 Task make_task(const Experiment& experiment, std::size_t phase) {

@@ -26,9 +26,8 @@ struct Task {
   [[nodiscard]] std::vector<int> trained_items() const;  // those with a rate above 0
   [[nodiscard]] bool all_learn_alike() const;            // every projection has rate 1
 
-  // With P = loss_scale · diag(rates), so that these give the flow for any loss.
-  [[nodiscard]] Matrix input_correlation() const;         // Σx = XᵀPX, inputs × inputs
-  [[nodiscard]] Matrix input_output_correlation() const;  // Σyx = YᵀPX, features × inputs
+  // Σyx = YᵀPX, features × inputs, with P = loss_scale · diag(rates) so that it gives the flow for any loss.
+  [[nodiscard]] Matrix input_output_correlation() const;
 };
 
 // The experiment must be resolved.

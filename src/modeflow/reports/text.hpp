@@ -21,9 +21,6 @@ std::string markup_text(std::string_view text);
 // For reading, not for reading back: "0.0123", "4.5e-07", "12000".
 std::string number_text(double value, int digits = 4);
 
-// "1 seed", "3 seeds"
-std::string counted(std::size_t count, std::string_view noun);
-
 // "a", "a and b", "a, b and c"
 std::string listed(const Names& names);
 

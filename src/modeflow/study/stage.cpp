@@ -74,15 +74,13 @@ void Stage::set_duration(double duration) {
   if (run.uses(Engine::descent) && duration / *run.learning_rate > most_epochs) {
     refuse(
         "phase '{}' lasts a time of {:.3g}, or {:.3g} epochs, and the limit is {:.0e}: shorten it, raise "
-        "learning_rate, "
-        "or ask only for theory",
+        "learning_rate, or ask only for theory",
         phase_.name, duration, duration / *run.learning_rate, most_epochs);
   }
   if (run.uses(Engine::ode) && ode_steps > most_epochs) {
     refuse(
         "phase '{}' lasts a time of {:.3g}, too long for ode beside changes that take {:.3g}: shorten it, or "
-        "ask only "
-        "for theory",
+        "ask only for theory",
         phase_.name, duration, 1 / fastest_rate_);
   }
   if (phase_.time && duration > 0 && clock_.nearest(duration) == 0) {
@@ -139,6 +137,22 @@ void Stage::explain(const Divergence& divergence, Engine engine, const Weights& 
                    divergence.time());
 }
 
+std::vector<End> Stage::follow(Engine engine, Trajectory& trajectory, std::span<const Member> members,
+                               const std::vector<double>& times, std::size_t earliest_convergence,
+                               const std::function<void(const Visit&)>& visit) const {
+  const Convergence* convergence = convergence_ ? &*convergence_ : nullptr;
+  const Course course{task_,  times,   earliest_convergence, phase_.until_total_error, convergence,
+                      clock_, control_};
+  std::vector<End> ends;
+  try {
+    ends = walk(trajectory, static_cast<int>(members.size()), course, visit);
+  } catch (const Divergence& divergence) {
+    explain(divergence, engine, members.front().weights);
+  }
+  for (const End& end : ends) check_end(end, engine);
+  return ends;
+}
+
 void Stage::scout(Engine engine, Member& member) {
   const std::unique_ptr<Trajectory> trajectory = launch(engine, std::span(&member, 1));
   if (!trajectory) return;
@@ -147,15 +161,8 @@ void Stage::scout(Engine engine, Member& member) {
     probes = {0, clock_.after(0, 0.02 / fastest_rate_)};
     extend_times(probes, convergence_->longest_time(), clock_);
   }
-  const Course course{task_,  probes,  0, phase_.until_total_error, convergence_ ? &*convergence_ : nullptr,
-                      clock_, control_};
-  End end;
-  try {
-    end = std::move(walk(*trajectory, 1, course, [](const Visit&) {}).front());
-  } catch (const Divergence& divergence) {
-    explain(divergence, engine, member.weights);
-  }
-  check_end(end, engine);
+  End end =
+      std::move(follow(engine, *trajectory, std::span(&member, 1), probes, 0, [](const Visit&) {}).front());
   member.weights = std::move(end.weights);
   // A little beyond a target, so that rounding does not add a sample.
   if (times_.empty()) set_duration(phase_.until_total_error ? end.time * (1 + 1e-6) : rounded_up(end.time));
@@ -167,15 +174,13 @@ void Stage::check_end(const End& end, Engine engine) const {
   if (end.why == Ending::out_of_time) {
     throw EndNotReached(fmt::format(
         "phase '{}' is still learning slowly in {} at time {:.3g}, with a total error of {:.6g}: give it a "
-        "time or "
-        "epochs",
+        "time or epochs",
         phase_.name, name_of(engine), end.time, end.total_error));
   }
   if (phase_.until_total_error && end.why != Ending::reached_target) {
     throw EndNotReached(fmt::format(
         "phase '{}' never reaches total_error = {}: in {} it has settled at {:.6g} by time {:.3g}. Raise the "
-        "target, "
-        "train more items, or add a time at which to stop anyway",
+        "target, train more items, or add a time at which to stop anyway",
         phase_.name, *phase_.until_total_error, name_of(engine), end.total_error, end.time));
   }
 }
@@ -210,21 +215,8 @@ std::vector<Outcome> Stage::run(Engine engine, std::span<Member> members,
     const double done = visit.time > 0 ? std::min(1.0, visit.time / times_[foreseen_samples_ - 1]) : 0;
     if (progress && done > reported) progress(done - std::exchange(reported, done));
   };
-  const Course course{task_,
-                      times_,
-                      foreseen_samples_ - 1,
-                      phase_.until_total_error,
-                      convergence_ ? &*convergence_ : nullptr,
-                      clock_,
-                      control_};
-  std::vector<End> ends;
-  try {
-    ends = walk(*trajectory, static_cast<int>(members.size()), course, record);
-  } catch (const Divergence& divergence) {
-    explain(divergence, engine, members.front().weights);
-  }
+  std::vector<End> ends = follow(engine, *trajectory, members, times_, foreseen_samples_ - 1, record);
   for (std::size_t k = 0; k < members.size(); ++k) {
-    check_end(ends[k], engine);
     Curves& curves = outcomes[k].curves;
     curves.values.conservativeResize(Eigen::NoChange, std::ssize(curves.times));
     curves.reached_target = ends[k].why == Ending::reached_target;

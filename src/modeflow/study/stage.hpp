@@ -58,6 +58,11 @@ class Stage {
  private:
   void set_duration(double duration);
   [[nodiscard]] std::unique_ptr<Trajectory> launch(Engine engine, std::span<Member> members) const;
+  // Walks the members to their ends, and throws with advice if one diverges or cannot end.
+  [[nodiscard]] std::vector<End> follow(Engine engine, Trajectory& trajectory,
+                                        std::span<const Member> members, const std::vector<double>& times,
+                                        std::size_t earliest_convergence,
+                                        const std::function<void(const Visit&)>& visit) const;
   void check_end(const End& end, Engine engine) const;
   [[noreturn]] void explain(const Divergence& divergence, Engine engine, const Weights& start) const;
 

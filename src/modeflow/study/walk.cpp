@@ -24,7 +24,7 @@ Look look_at(const Trajectory& trajectory, int member, double time, const Task& 
   look.outputs = outputs(task, look.weights);
   const Vector errors = item_errors(task, look.outputs);
   look.total_error = errors.sum();
-  look.loss = task.mask.size() > 0 ? loss(task, look.outputs) : task.loss_scale / 2 * task.rates.dot(errors);
+  look.loss = loss(task, look.outputs, errors);
   return look;
 }
 
